@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -65,6 +66,10 @@ def connected(address: str, workers: int | None = None) -> Iterator[None]:
     if not find_spec("ray"):
         raise DiaasqError("--ray needs Ray. Install it with: pip install 'diaasq[ray]'")
     if address == "local":
+        if getattr(sys.modules.get("ray._private.ray_constants"), "ENABLE_RAY_CLUSTER", False):
+            raise DiaasqError(
+                "Ray was imported too early to keep a local cluster on 127.0.0.1. Import it after connecting."
+            )
         os.environ.update(_LOCAL_ENVIRONMENT)
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray

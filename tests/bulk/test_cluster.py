@@ -2,6 +2,8 @@
 
 import ipaddress
 import json
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from importlib.util import find_spec
@@ -35,6 +37,16 @@ def test_workers_take_a_gpu_each_or_a_core_each(resources, device, workers, expe
 def test_cuda_without_a_gpu_is_refused_rather_than_waited_for():
     with pytest.raises(DiaasqError, match="no GPU"):
         placement({"CPU": 8.0}, "cuda", None)
+
+
+def test_a_local_cluster_is_refused_when_it_is_too_late_to_keep_it_on_loopback(monkeypatch):
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "1")
+    script = (
+        "import ray; ray.init = None\n"  # so that nothing can start, should the refusal fail
+        "from diaasq_cli.bulk.cluster import connected; connected('local').__enter__()"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "DiaasqError: Ray was imported too early" in done.stderr
 
 
 def family(process):
