@@ -3,14 +3,14 @@
 The shapes are those of `linker`.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from diaasq_cli.extraction.document import LONGEST_SPAN, PAIRS, Document, Findings, Row, WordSpan
+from diaasq_cli.extraction.contest import contest
+from diaasq_cli.extraction.document import LONGEST_SPAN, PAIRS, Document, Findings, Row
 from diaasq_cli.extraction.encoder import Encoder
 from diaasq_cli.extraction.graph_networks import GraphNetworks
 from diaasq_cli.extraction.layout import Layout
@@ -182,25 +182,9 @@ class SpanNetwork(Network):
             triples[document].append(
                 Row((targets[target], aspects[aspect], opinions[opinion]), polarity, score)
             )
-        for findings, rows in zip(found, triples, strict=True):
-            findings.rows.extend(contest(rows))
+        for findings, rows, one in zip(found, triples, documents, strict=True):
+            findings.rows.extend(contest(rows, one.bounds))
         return found
-
-
-def contest(triples: Sequence[Row]) -> list[Row]:
-    """Discount each triple by how far it trails the best one that differs from it in one role only.
-
-    Triples are scored one by one, but a judgement is seldom about two products at once.
-    """
-
-    def rivalries(row: Row) -> list[tuple[WordSpan | None, ...]]:
-        return [(*row.spans[:role], None, *row.spans[role + 1 :]) for role in range(3)]
-
-    best = {key: row.score for row in sorted(triples, key=lambda row: row.score) for key in rivalries(row)}
-    return [
-        row._replace(score=row.score * math.prod(row.score / best[key] for key in rivalries(row)))
-        for row in triples
-    ]
 
 
 def _likely(classes: Tensor, spans: Tensor) -> list[tuple[int, int, int, int, float]]:

@@ -61,6 +61,9 @@ def test_each_dialogue_goes_to_the_default_model_of_its_language(diaasq):
     assert {record["id"] for record in records if record["language"] == "zh"} == CHINESE_CASES
     for record in records:
         assert_expected_found(record)
+    [two_products] = (record for record in records if record["id"] == "repeated-aspect-word")
+    judged = [(one["target"]["text"], one["opinion"]["text"]) for one in two_products["quadruples"]]
+    assert judged == [("Xiaomi", "great"), ("Samsung", "bad")]
 
 
 def test_offsets_point_into_the_user_s_text(results):

@@ -5,12 +5,11 @@ import pytest
 import torch
 
 from diaasq_cli.extraction import graph_networks
-from diaasq_cli.extraction.document import Row
 from diaasq_cli.extraction.encoder import EncoderFiles
 from diaasq_cli.extraction.graph_networks import GraphNetworks
 from diaasq_cli.extraction.graphs import structure_graph
 from diaasq_cli.extraction.recipe import ExtractionRecipe
-from diaasq_cli.extraction.span_network import SpanNetwork, contest
+from diaasq_cli.extraction.span_network import SpanNetwork
 from diaasq_cli.extraction.tunable_encoder import TunableEncoder
 from diaasq_cli.nn.fast_linear import fastest_precision
 
@@ -120,13 +119,3 @@ def test_scores_and_losses_are_the_same_alone_and_in_a_batch(
             assert scores(findings) == pytest.approx(scores(model.predict([one])[0]), abs=1e-4)
         alone = sum(model.loss([one]).item() for one in documents)
         assert model.loss(documents).item() == pytest.approx(alone, rel=1e-4)
-
-
-def test_a_triple_is_discounted_only_by_a_stronger_one_that_differs_in_one_role():
-    pixel, galaxy, screen, camera, good, dim = ((word, word) for word in range(6))
-    rows = [
-        Row((pixel, screen, good), 0, 0.8),
-        Row((galaxy, screen, good), 0, 0.4),
-        Row((pixel, camera, dim), 1, 0.3),
-    ]
-    assert [row.score for row in contest(rows)] == pytest.approx([0.8, 0.2, 0.3])
