@@ -1,6 +1,7 @@
 """Parts of speech and dependencies from spaCy. No other module imports it."""
 
 import sys
+import threading
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -16,6 +17,7 @@ POS_TAGS = (
     *("NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB"),
 )
 _POS_INDEX = {tag: index for index, tag in enumerate(POS_TAGS)}
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Parse(NamedTuple):
@@ -59,6 +61,11 @@ def _load(language: str, exclude: tuple[str, ...]) -> Any:
 
     pipeline = spacy.load(PIPELINES[language], exclude=list(exclude))
     pipeline.max_length = sys.maxsize  # the readers hold the limits on length
+    if "lemmatizer" in exclude:  # rules for lemmas and morphology would take much of the time
+        ruler = pipeline.get_pipe("attribute_ruler")
+        rules = [{**r, "attrs": {"POS": r["attrs"]["POS"]}} for r in ruler.patterns if "POS" in r["attrs"]]
+        ruler.clear()
+        ruler.add_patterns(rules)
     return pipeline
 
 
@@ -68,6 +75,11 @@ def parse(utterances: Sequence[Sequence[str]], language: str) -> list[Parse]:
     Chinese words are single characters, so spaCy segments the joined text; a character then takes its
     segment's tag and hangs on the segment's first character.
     """
+    with _ONE_AT_A_TIME:  # a pipeline's vocabulary grows as it reads
+        return _parse(utterances, language)
+
+
+def _parse(utterances: Sequence[Sequence[str]], language: str) -> list[Parse]:
     pipeline = _load(language, ("ner", "lemmatizer", "senter"))
     from spacy.tokens import Doc
 
@@ -80,9 +92,9 @@ def parse(utterances: Sequence[Sequence[str]], language: str) -> list[Parse]:
         word_starts = [0, *accumulate(map(len, words))][:-1]
         token_starts = [0, *accumulate(map(len, doc))][:-1]
         first_word = [bisect_right(word_starts, start) - 1 for start in token_starts]
-        tags, heads = [], []
+        tokens, tags, heads = list(doc), [], []
         for index, start in enumerate(word_starts):
-            token = doc[bisect_right(token_starts, start) - 1]
+            token = tokens[bisect_right(token_starts, start) - 1]
             tags.append(_POS_INDEX.get(token.pos_, 0))
             heads.append(first_word[token.head.i if first_word[token.i] == index else token.i])
         parses.append(Parse(tags, heads))

@@ -30,3 +30,20 @@ def test_awkward_text_gives_one_tag_a_word_and_no_cycle(language):
         for _ in words:
             above = [parse.heads[word] for word in above]
         assert all(parse.heads[word] == word for word in above)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "There is nothing that I do n't like , if it has been charged ."),
+        ("zh", "我觉得这个屏幕不太好"),
+    ],
+)
+def test_tags_are_those_of_the_whole_pipeline(language, text):
+    import spacy
+
+    [words], [parse] = parsed([text], language)
+    pipeline = spacy.load(syntax.PIPELINES[language])
+    whole = pipeline(text if language == "zh" else spacy.tokens.Doc(pipeline.vocab, words=words))
+    expected = [token.pos_ for token in whole for _ in range(len(token) if language == "zh" else 1)]
+    assert [syntax.POS_TAGS[tag] for tag in parse.tags] == expected

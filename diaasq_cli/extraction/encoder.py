@@ -103,7 +103,10 @@ class Pieces:
 
 
 class Encoder(nn.Module):
-    """From ids [B, L], positions from 0 [B, L] and who sees whom [B, L, L] to float32 states [B, L, H]."""
+    """From ids [B, L], positions from 0 [B, L] and who sees whom [B, L, L] to float32 states [B, L, H].
+
+    Padding stands at the end of a row, has position 0, and is seen by nothing else.
+    """
 
     def __init__(self, files: EncoderFiles) -> None:
         super().__init__()

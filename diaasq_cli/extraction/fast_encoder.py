@@ -18,6 +18,10 @@ from diaasq_cli.nn.fast_linear import Linear, Precision, fast_linear
 
 PREFIX = "encoder.model."
 _QKV = ("query", "key", "value")
+CACHED_STATES = 384 * 768
+"""Pieces times width in one int8 pass. With more, quantising waits for memory instead of the cache."""
+_TRIM_BY = 4
+"""Padding is cut in steps, because each new length costs a new kernel."""
 
 
 def _pretrained(files: EncoderFiles) -> dict[str, Tensor]:
@@ -48,6 +52,7 @@ class FastEncoder(Encoder):
         weights = own if "embeddings.word_embeddings.weight" in own else _pretrained(files) | own
         self.heads: int = files.config["num_attention_heads"]
         self.epsilon: float = files.config.get("layer_norm_eps", 1e-12)
+        self.most_pieces = CACHED_STATES // self.width if precision == "int8" else None
         self.attention_type = torch.bfloat16 if precision == "bfloat16" else torch.float32
 
         def tensor(name: str) -> Tensor:
@@ -59,9 +64,9 @@ class FastEncoder(Encoder):
             down, up = (tensor(f"{name}.lora_{side}.default.weight") for side in "AB")
             return torch.addmm(tensor(f"{name}.weight"), up, down)
 
-        def linear(*names: str) -> Linear:
+        def linear(*names: str, after_gelu: bool = False) -> Linear:
             bias = torch.cat([tensor(f"{name}.bias") for name in names])
-            return fast_linear(torch.cat([merged(name) for name in names]), bias, precision)
+            return fast_linear(torch.cat(list(map(merged, names))), bias, precision, after_gelu=after_gelu)
 
         def norm(name: str) -> tuple[Tensor, Tensor]:
             return tensor(f"{name}.LayerNorm.weight"), tensor(f"{name}.LayerNorm.bias")
@@ -78,7 +83,7 @@ class FastEncoder(Encoder):
                 linear(f"{layer}.attention.output.dense"),
                 norm(f"{layer}.attention.output"),
                 linear(f"{layer}.intermediate.dense"),
-                linear(f"{layer}.output.dense"),
+                linear(f"{layer}.output.dense", after_gelu=True),
                 norm(f"{layer}.output"),
             )
             for layer in (f"encoder.layer.{index}" for index in range(files.config["num_hidden_layers"]))
@@ -88,6 +93,17 @@ class FastEncoder(Encoder):
         return functional.layer_norm(states, (self.width,), *weights, eps=self.epsilon)
 
     def forward(self, ids: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
+        if self.most_pieces is None:
+            return self._encode(ids, positions, mask)
+        states = torch.zeros(*ids.shape, self.width)
+        step = max(self.most_pieces // ids.shape[1], 1)
+        for rows in (slice(first, first + step) for first in range(0, len(ids), step)):
+            padding = int(positions[rows].flip(1).any(0).byte().argmax())  # its position is 0
+            used = slice(ids.shape[1] - padding + padding % _TRIM_BY)
+            states[rows, used] = self._encode(ids[rows, used], positions[rows, used], mask[rows, used, used])
+        return states
+
+    def _encode(self, ids: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
         batch, length = ids.shape
         states = self._norm(
             self.words[ids] + self.places[self.position_ids(positions)], self.first_norm
@@ -98,6 +114,6 @@ class FastEncoder(Encoder):
                 project(states).view(batch, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
             )
             read = attend(queries, keys, values, bias)
-            states = self._norm(states + mix(read.reshape(batch * length, -1)), mix_norm)
-            states = self._norm(states + narrow(functional.gelu(widen(states))), narrow_norm)
+            states = self._norm(states.add_(mix(read.reshape(batch * length, -1))), mix_norm)
+            states = self._norm(states.add_(narrow(torch.ops.aten.gelu_(widen(states)))), narrow_norm)
         return states.view(batch, length, -1)

@@ -1,18 +1,21 @@
 """Build a network from its recipe, and run one over many documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import torch
 
+from diaasq_cli.extraction import windows
 from diaasq_cli.extraction.document import Document, Findings
 from diaasq_cli.extraction.encoder import Encoder
 from diaasq_cli.extraction.network import Network
 from diaasq_cli.extraction.recipe import ExtractionRecipe
 from diaasq_cli.extraction.span_network import SpanNetwork
 from diaasq_cli.nn.batching import by_length
+from diaasq_cli.nn.lanes import in_lanes
 
 BATCH_PIECES = {"cpu": 1024, "cuda": 8192, "mps": 2048}
 """Padded pieces in a batch. On a CPU, small batches stay in the processor's cache."""
+_LAST_PARTS = 4
 
 
 def build_network(encoder: Encoder, recipe: ExtractionRecipe) -> Network:
@@ -25,11 +28,40 @@ def build_network(encoder: Encoder, recipe: ExtractionRecipe) -> Network:
 
 
 def predict(network: Network, documents: Sequence[Document]) -> list[Findings]:
-    """Each document's findings, in order. Documents of like length share a batch."""
-    pieces = network.encoder.pieces
-    lengths = [sum(len(pieces.of(word)) for word in d.words) + 2 * len(d.parents) for d in documents]
+    """Each document's findings, in order."""
+    lengths = [_length(network, document.words, len(document.parents)) for document in documents]
+    return _in_batches(network, lengths, lambda batch: [documents[index] for index in batch])
+
+
+def predict_windows(
+    network: Network, parts: Sequence[windows.Window], language: str, *, parse: bool
+) -> list[Findings]:
+    """Each window's findings, in order. One batch is parsed while another is in the encoder."""
+    lengths = [_length(network, (word.text for _, word in part.words), len(part.parents)) for part in parts]
+    return _in_batches(
+        network, lengths, lambda batch: windows.documents([parts[i] for i in batch], language, parse=parse)
+    )
+
+
+def _length(network: Network, words: Iterable[str], posts: int) -> int:
+    return sum(len(network.encoder.pieces.of(word)) for word in words) + 2 * posts
+
+
+def _in_batches(
+    network: Network, lengths: Sequence[int], read: Callable[[list[int]], list[Document]]
+) -> list[Findings]:
+    """Documents of like length share a batch."""
+
+    def work(batch: list[int]) -> list[Findings]:
+        documents = read(batch)
+        with torch.inference_mode():
+            return network.predict(documents)
+
+    batches = list(by_length(lengths, BATCH_PIECES[network.device.type]))[::-1]
+    if network.device.type == "cpu" and len(batches) > 1:  # small batches last, so that lanes end together
+        last = batches.pop()
+        batches += (last[part::_LAST_PARTS] for part in range(min(_LAST_PARTS, len(last))))
     found: dict[int, Findings] = {}
-    with torch.inference_mode():
-        for batch in by_length(lengths, BATCH_PIECES[network.device.type]):
-            found.update(zip(batch, network.predict([documents[index] for index in batch]), strict=True))
-    return [found[index] for index in range(len(documents))]
+    for batch, findings in zip(batches, in_lanes(work, batches, network.device), strict=True):
+        found.update(zip(batch, findings, strict=True))
+    return [found[index] for index in range(len(lengths))]

@@ -12,9 +12,9 @@ from diaasq_cli.errors import notice_once
 from diaasq_cli.extraction.decoding import Pool
 from diaasq_cli.extraction.encoder import EncoderFiles
 from diaasq_cli.extraction.fast_encoder import PREFIX, FastEncoder
-from diaasq_cli.extraction.inference import build_network, predict
+from diaasq_cli.extraction.inference import build_network, predict_windows
 from diaasq_cli.extraction.recipe import ExtractionRecipe
-from diaasq_cli.extraction.windows import WINDOW, documents, windows
+from diaasq_cli.extraction.windows import WINDOW, windows
 from diaasq_cli.model_folder import ModelFolder
 from diaasq_cli.nn.fast_linear import Precision
 
@@ -47,7 +47,7 @@ class TrainedModel:
         pools = [Pool(dialogue) for dialogue in dialogues]
         waiting = ((pool, part) for pool in pools for part in windows(pool.dialogue, self.language, window))
         while group := list(islice(waiting, _WINDOWS_AT_ONCE)):
-            batch = documents([part for _, part in group], self.language, parse=self.parse)
-            for (pool, part), findings in zip(group, predict(self.network, batch), strict=True):
+            found = predict_windows(self.network, [p for _, p in group], self.language, parse=self.parse)
+            for (pool, part), findings in zip(group, found, strict=True):
                 pool.add(part, findings)
         return pools

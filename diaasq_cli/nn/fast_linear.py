@@ -11,6 +11,10 @@ from diaasq_cli.nn.devices import cpu_has, has_bfloat16
 
 Precision = Literal["float32", "bfloat16", "int8"]
 Linear = Callable[[Tensor], Tensor]
+_ROUNDER = 2.0**23
+"""Added to a small float32, it leaves the nearest whole number in the lowest bits, far faster than a cast."""
+_GELU_DIP = torch.tensor(0.17)
+"""GELU falls no further below zero."""
 
 
 def _has_onednn(device: torch.device) -> bool:
@@ -24,7 +28,7 @@ def fastest_precision(device: torch.device) -> Precision:
     return "int8" if _has_onednn(device) else "float32"
 
 
-def _int8(weight: Tensor, bias: Tensor) -> Linear:
+def _int8(weight: Tensor, bias: Tensor, after_gelu: bool) -> Linear:
     """Each input row has a range of its own, so a result does not depend on its batch.
 
     Without VNNI, weights take 7 bits, because AVX2 adds two products in 16.
@@ -32,12 +36,14 @@ def _int8(weight: Tensor, bias: Tensor) -> Linear:
     top = 127 if cpu_has("avx512_vnni", "avx_vnni") else 63
     scale = weight.abs().amax(dim=1).clamp(min=1e-12) / top
     packed = torch.ops.onednn.qlinear_prepack((weight / scale[:, None]).round_().to(torch.int8), None)
-    zeros, middle = torch.zeros(len(weight), dtype=torch.long), torch.tensor(128.5)
+    zeros = torch.zeros(len(weight), dtype=torch.long)
+    middle = torch.full((weight.shape[1],), _ROUNDER + 128)  # torch does not vectorise with two scalars a row
 
     def linear(inputs: Tensor) -> Tensor:
-        largest = torch.maximum(inputs.amax(dim=1, keepdim=True), -inputs.amin(dim=1, keepdim=True))
-        step = largest.clamp_(min=1e-12) / 127
-        levels = torch.addcdiv(middle, inputs, step).to(torch.uint8)
+        below = _GELU_DIP if after_gelu else inputs.amin(dim=1, keepdim=True).neg_().clamp_(min=1e-12)
+        step = inputs.amax(dim=1, keepdim=True).clamp_(min=below).div_(127)
+        rounded = torch.addcmul(middle, inputs, step.reciprocal(), out=inputs if after_gelu else None)
+        levels = rounded.view(torch.int32).to(torch.uint8)
         product = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 128, packed, scale, zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
@@ -46,10 +52,10 @@ def _int8(weight: Tensor, bias: Tensor) -> Linear:
     return linear
 
 
-def fast_linear(weight: Tensor, bias: Tensor, precision: Precision) -> Linear:
-    """A function from [N, in] to [N, out]."""
+def fast_linear(weight: Tensor, bias: Tensor, precision: Precision, *, after_gelu: bool = False) -> Linear:
+    """A function from [N, in] to [N, out]. With `after_gelu` it takes GELU's output, and may overwrite it."""
     if precision == "int8":
-        return _int8(weight, bias)
+        return _int8(weight, bias, after_gelu)
     kind = getattr(torch, precision)
     weight, bias = weight.to(kind), bias.to(kind)
     if precision == "bfloat16" and _has_onednn(weight.device) and has_bfloat16(weight.device):

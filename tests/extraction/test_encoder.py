@@ -10,6 +10,7 @@ from diaasq_cli.extraction.fast_encoder import FastEncoder
 from diaasq_cli.extraction.layout import Layout
 from diaasq_cli.extraction.recipe import BASE_ENCODERS, ExtractionRecipe
 from diaasq_cli.extraction.tunable_encoder import TunableEncoder
+from diaasq_cli.nn.devices import cpu_has
 
 CPU = torch.device("cpu")
 
@@ -95,3 +96,20 @@ def test_an_encoder_that_cannot_be_used_is_refused_before_training(
 def test_a_missing_folder_is_not_taken_for_a_repo(name):
     with pytest.raises(DiaasqError, match="does not exist"):
         EncoderFiles.find(name)
+
+
+@pytest.mark.skipif(not cpu_has("avx2"), reason="int8 runs on x86")
+@pytest.mark.parametrize("most_pieces", [1, 500, 10_000])
+def test_int8_reads_every_word_however_a_batch_is_cut(
+    small_encoder, document, branching, one_post, most_pieces
+):
+    files = EncoderFiles.find(str(small_encoder))
+    exact, cut = (FastEncoder(files, {}, precision, CPU) for precision in ("float32", "int8"))
+    cut.most_pieces = most_pieces
+    layout = Layout.of([one_post, branching, document(["poor " * 203], [None]), one_post], cut.pieces, CPU)
+    used = torch.cat([layout.markers, layout.last_pieces, layout.last_pieces + 1])
+    with torch.no_grad():
+        expected, found = (
+            e(layout.ids, layout.positions, layout.mask).flatten(0, 1)[used] for e in (exact, cut)
+        )
+    assert torch.cosine_similarity(found, expected).min() > 0.98

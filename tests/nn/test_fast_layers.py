@@ -25,6 +25,15 @@ def test_each_precision_is_close_to_float32_whatever_else_is_in_the_batch(precis
     assert ((found - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
 
 
+@X86
+def test_int8_after_gelu_keeps_the_values_below_zero():
+    weight, bias = torch.randn(48, 64), torch.zeros(48)
+    inputs = functional.gelu(torch.stack([torch.randn(64), -torch.randn(64).abs(), 30 * torch.randn(64)]))
+    exact = functional.linear(inputs, weight)
+    found = fast_linear.fast_linear(weight, bias, "int8", after_gelu=True)(inputs)
+    assert ((found - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
+
+
 @pytest.mark.parametrize(
     ("instructions", "precision"),
     [({"avx2", "avx512_bf16"}, "bfloat16"), pytest.param({"avx2"}, "int8", marks=X86), (set(), "float32")],
