@@ -61,12 +61,28 @@ def _load(language: str, exclude: tuple[str, ...]) -> Any:
 
     pipeline = spacy.load(PIPELINES[language], exclude=list(exclude))
     pipeline.max_length = sys.maxsize  # the readers hold the limits on length
-    if "lemmatizer" in exclude:  # rules for lemmas and morphology would take much of the time
-        ruler = pipeline.get_pipe("attribute_ruler")
-        rules = [{**r, "attrs": {"POS": r["attrs"]["POS"]}} for r in ruler.patterns if "POS" in r["attrs"]]
-        ruler.clear()
-        ruler.add_patterns(rules)
     return pipeline
+
+
+@cache
+def _parser(language: str) -> tuple[Any, dict[str, str]]:
+    """A pipeline, and each fine tag's usual part of speech. The pipeline sets only the exceptions.
+
+    spaCy's rules for all of that, and for lemmas and morphology, would take a third of its time.
+    """
+    pipeline = _load(language, ("ner", "lemmatizer", "senter"))
+    ruler = pipeline.get_pipe("attribute_ruler")
+    usual: dict[str, str] = {}
+    exceptions: list[dict[str, Any]] = []
+    for rule in (rule for rule in ruler.patterns if "POS" in rule["attrs"]):
+        match rule["patterns"]:
+            case [[{"TAG": str(tag), **more}]] if not (more or exceptions):  # a later rule wins
+                usual[tag] = rule["attrs"]["POS"]
+            case _:
+                exceptions.append({**rule, "attrs": {"POS": rule["attrs"]["POS"]}})
+    ruler.clear()
+    ruler.add_patterns(exceptions)
+    return pipeline, usual
 
 
 def parse(utterances: Sequence[Sequence[str]], language: str) -> list[Parse]:
@@ -80,7 +96,7 @@ def parse(utterances: Sequence[Sequence[str]], language: str) -> list[Parse]:
 
 
 def _parse(utterances: Sequence[Sequence[str]], language: str) -> list[Parse]:
-    pipeline = _load(language, ("ner", "lemmatizer", "senter"))
+    pipeline, usual = _parser(language)
     from spacy.tokens import Doc
 
     if language == "zh":
@@ -95,7 +111,7 @@ def _parse(utterances: Sequence[Sequence[str]], language: str) -> list[Parse]:
         tokens, tags, heads = list(doc), [], []
         for index, start in enumerate(word_starts):
             token = tokens[bisect_right(token_starts, start) - 1]
-            tags.append(_POS_INDEX.get(token.pos_, 0))
+            tags.append(_POS_INDEX.get(token.pos_ or usual.get(token.tag_, "X"), 0))
             heads.append(first_word[token.head.i if first_word[token.i] == index else token.i])
         parses.append(Parse(tags, heads))
     return parses

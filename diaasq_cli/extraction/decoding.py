@@ -61,12 +61,13 @@ def _last(row: Quadruple) -> Span:
 
 def _strongest(rows: Iterable[Quadruple]) -> list[Quadruple]:
     """Of rows that differ only in their spans' boundaries, the likeliest."""
-    kept: dict[int, list[Quadruple]] = defaultdict(list)
+    kept: dict[int, list[tuple[Span, Quadruple]]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: -(row.confidence or 0)):
-        rivals = kept[_last(row).utterance]
-        if not any(all(map(_clash, row.spans, rival.spans)) for rival in rivals):
-            rivals.append(row)
-    return [row for rivals in kept.values() for row in rivals]
+        last = _last(row)
+        near = [rival for at, rival in kept[last.utterance] if at.start < last.end and last.start < at.end]
+        if not any(all(map(_clash, row.spans, rival.spans)) for rival in near):
+            kept[last.utterance].append((last, row))
+    return [row for rivals in kept.values() for _, row in rivals]
 
 
 def _reading_order(row: Quadruple) -> list[Any]:
