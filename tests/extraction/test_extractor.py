@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -40,6 +41,17 @@ def verdicts(dialogue):
 
 def test_a_few_dialogues_are_learnt_by_heart(extractor, gold):
     assert micro(extractor, gold) >= 95
+
+
+def test_batches_that_run_side_by_side_give_what_one_thread_gives(extractor, gold):
+    threads, found = torch.get_num_threads(), []
+    try:
+        for count in (1, 2):
+            torch.set_num_threads(count)
+            found.append(extractor.extract_batch((gold * 64)[:64]))
+    finally:
+        torch.set_num_threads(threads)
+    assert found[0] == found[1] and all(one.quadruples for one in found[0][:1])
 
 
 def test_a_dialogue_gets_the_same_result_alone_and_in_a_batch(extractor, gold):
