@@ -8,6 +8,7 @@ finished runs are skipped and the others resume from their checkpoints.
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -55,14 +56,16 @@ class Run:
     def scores(self) -> dict[str, float]:
         return json.loads((self.folder / "config.json").read_bytes())["scores"]["valid"]
 
-    def train(self, cache: Path, arguments: Sequence[str]) -> None:
+    def train(self, cache: Path, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
         """Run `diaasq train`, with its output appended to a log beside the model folder."""
         command = [sys.executable, "-m", "diaasq_cli", "train", str(cache), "--out", str(self.folder)]
         command += [f"--without={part}" for part in self.without]
         command += ["--seed", str(self.seed), "--resume", *arguments]
         log = self.root / f"{self.folder.name}.log"
         with log.open("ab") as stream:
-            status = subprocess.run(command, stdout=stream, stderr=subprocess.STDOUT).returncode
+            status = subprocess.run(
+                command, stdout=stream, stderr=subprocess.STDOUT, env=environment
+            ).returncode
         outcome = "finished" if self.finished else f"failed, see {log}" if status else "paused"
         print(f"{self.folder.name}: {outcome}", file=sys.stderr)
 
@@ -71,6 +74,12 @@ def plan(variants: Sequence[str], seeds: Sequence[int], root: Path) -> list[Run]
     """Seed by seed, so that a study cut short still compares every variant."""
     parts = [() if name == FULL else tuple(sorted(set(name.split(",")))) for name in variants]
     return list(dict.fromkeys(Run(without, seed, root) for seed in seeds for without in parts))
+
+
+def sharing_cores(jobs: int) -> dict[str, str]:
+    """The environment of one of `jobs` runs. Runs that each took every core would stall one another."""
+    share = {"OMP_NUM_THREADS": str(max((os.cpu_count() or 1) // jobs, 1))} if jobs > 1 else {}
+    return share | dict(os.environ)
 
 
 def check_settings(root: Path, arguments: Sequence[str]) -> None:
@@ -154,11 +163,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             check_settings(options.out, arguments)
         except DiaasqError as error:
             parser.error(str(error))
+        environment = sharing_cores(options.jobs)
         with ThreadPoolExecutor(options.jobs) as pool:
             try:
-                list(
-                    pool.map(lambda r: r.train(options.cache, arguments), (r for r in runs if not r.finished))
-                )
+                waiting = (run for run in runs if not run.finished)
+                list(pool.map(lambda run: run.train(options.cache, arguments, environment), waiting))
             except KeyboardInterrupt:
                 pool.shutdown(cancel_futures=True)
 

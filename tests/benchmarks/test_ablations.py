@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks.ablations import TABLE_III, check_settings, main, plan
+from benchmarks.ablations import TABLE_III, check_settings, main, plan, sharing_cores
 from diaasq_cli.errors import DiaasqError
 
 
@@ -45,3 +45,11 @@ def test_runs_with_other_settings_are_never_mixed_in(tmp_path):
         check_settings(tmp_path, ["--epochs", "4"])
     with pytest.raises(DiaasqError, match="--seed is set for each run"):
         check_settings(tmp_path, ["--epochs", "3", "--seed", "4"])
+
+
+def test_runs_at_once_divide_the_cores_unless_the_user_has(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 8)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert [sharing_cores(jobs).get("OMP_NUM_THREADS") for jobs in (1, 3, 12)] == [None, "2", "1"]
+    monkeypatch.setenv("OMP_NUM_THREADS", "5")
+    assert sharing_cores(3)["OMP_NUM_THREADS"] == "5"
