@@ -9,6 +9,7 @@ from importlib import metadata
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from diaasq_cli import collector
 from diaasq_cli.errors import DiaasqError
 
 PIPELINES = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}
@@ -52,6 +53,7 @@ def install_command(language: str) -> str:
 
 
 @cache
+@collector.paused()
 def _load(language: str, exclude: tuple[str, ...]) -> Any:
     if pipeline_version(language) is None:
         raise DiaasqError(

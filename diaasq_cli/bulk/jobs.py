@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from diaasq_cli import collector
 from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.errors import RecordError
 
@@ -29,6 +30,7 @@ class Extraction:
     full_precision: bool = False
 
     @cached_property
+    @collector.paused()
     def engine(self) -> "Extractor":
         """This process's one extractor."""
         from diaasq_cli.extraction.extractor import Extractor
@@ -69,6 +71,7 @@ class Summarization:
     full_precision: bool = False
 
     @cached_property
+    @collector.paused()
     def engine(self) -> "Summarizer":
         """This process's one summarizer."""
         from diaasq_cli.summarization.summarizer import Summarizer

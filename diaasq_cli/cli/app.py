@@ -1,5 +1,7 @@
 """The `diaasq` command: its subcommands, and the one place where errors become messages."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -36,6 +38,7 @@ def _root(
 
 def main() -> None:
     """Run a command. Exit 0 is success, 1 means that records were skipped, 2 is a usage or input error."""
+    atexit.register(gc.freeze)  # Python would walk all of torch and spaCy on its way out
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
     for variable in ("TRANSFORMERS_VERBOSITY", "HF_HUB_VERBOSITY"):

@@ -58,15 +58,14 @@ class FastEncoder(Encoder):
         def tensor(name: str) -> Tensor:
             return weights[name].to(device).float()
 
-        def merged(name: str) -> Tensor:
-            if f"{name}.lora_A.default.weight" not in weights:
-                return tensor(f"{name}.weight")
-            down, up = (tensor(f"{name}.lora_{side}.default.weight") for side in "AB")
-            return torch.addmm(tensor(f"{name}.weight"), up, down)
-
         def linear(*names: str, after_gelu: bool = False) -> Linear:
-            bias = torch.cat([tensor(f"{name}.bias") for name in names])
-            return fast_linear(torch.cat(list(map(merged, names))), bias, precision, after_gelu=after_gelu)
+            weight, bias = (
+                torch.cat([tensor(f"{name}.{part}") for name in names]) for part in ("weight", "bias")
+            )
+            for name, rows in zip(names, weight.chunk(len(names)), strict=True):
+                if f"{name}.lora_A.default.weight" in weights:
+                    rows.addmm_(*(tensor(f"{name}.lora_{side}.default.weight") for side in "BA"))
+            return fast_linear(weight, bias, precision, after_gelu=after_gelu)
 
         def norm(name: str) -> tuple[Tensor, Tensor]:
             return tensor(f"{name}.LayerNorm.weight"), tensor(f"{name}.LayerNorm.bias")

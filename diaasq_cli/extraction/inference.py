@@ -1,12 +1,13 @@
 """Build a network from its recipe, and run one over many documents."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 
 from diaasq_cli.extraction import windows
 from diaasq_cli.extraction.document import Document, Findings
 from diaasq_cli.extraction.encoder import Encoder
+from diaasq_cli.extraction.layout import row_length
 from diaasq_cli.extraction.network import Network
 from diaasq_cli.extraction.recipe import ExtractionRecipe
 from diaasq_cli.extraction.span_network import SpanNetwork
@@ -29,7 +30,8 @@ def build_network(encoder: Encoder, recipe: ExtractionRecipe) -> Network:
 
 def predict(network: Network, documents: Sequence[Document]) -> list[Findings]:
     """Each document's findings, in order."""
-    lengths = [_length(network, document.words, len(document.parents)) for document in documents]
+    pieces = network.encoder.pieces
+    lengths = [row_length(document.words, len(document.parents), pieces) for document in documents]
     return _in_batches(network, lengths, lambda batch: [documents[index] for index in batch])
 
 
@@ -37,14 +39,11 @@ def predict_windows(
     network: Network, parts: Sequence[windows.Window], language: str, *, parse: bool
 ) -> list[Findings]:
     """Each window's findings, in order. One batch is parsed while another is in the encoder."""
-    lengths = [_length(network, (word.text for _, word in part.words), len(part.parents)) for part in parts]
+    pieces = network.encoder.pieces
+    lengths = [row_length((word.text for _, word in part.words), len(part.parents), pieces) for part in parts]
     return _in_batches(
         network, lengths, lambda batch: windows.documents([parts[i] for i in batch], language, parse=parse)
     )
-
-
-def _length(network: Network, words: Iterable[str], posts: int) -> int:
-    return sum(len(network.encoder.pieces.of(word)) for word in words) + 2 * posts
 
 
 def _in_batches(

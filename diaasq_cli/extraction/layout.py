@@ -3,7 +3,7 @@
 Shapes: B documents, L pieces, W words and Q posts in the largest one; N words and P posts in all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -40,6 +40,11 @@ def _kinship(document: Document, size: int) -> NDArray[np.int64]:
     return table
 
 
+def row_length(words: Iterable[str], posts: int, pieces: Pieces) -> int:
+    """The pieces that a document takes before padding."""
+    return sum(len(pieces.of(word)) for word in words) + 2 * posts
+
+
 def between_posts(table: Tensor, first: Tensor, second: Tensor) -> Tensor:
     """Look up a table [B, Q, Q] for every pair of posts from [B, I] and [B, J], giving [B, I, J]."""
     rows = table.gather(1, first[:, :, None].expand(-1, -1, table.shape[2]))
@@ -66,7 +71,7 @@ class Layout:
     @classmethod
     def of(cls, documents: Sequence[Document], pieces: Pieces, device: torch.device) -> "Layout":
         """Lay out a batch."""
-        length = max(sum(len(pieces.of(word)) for word in d.words) + 2 * len(d.parents) for d in documents)
+        length = max(row_length(d.words, len(d.parents), pieces) for d in documents)
         length += -length % PAD_TO
         padding = max(len(d.parents) for d in documents)
         by_piece = np.zeros((3, len(documents), length), dtype=np.int64)  # id, position, post

@@ -11,13 +11,15 @@ REPO_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
 def hub_folder(repo: str, revision: str | None, patterns: Sequence[str], needs: Sequence[str]) -> Path:
     """The local copy of a repo's files that match `patterns`. It is whole when it holds each of `needs`."""
-    from huggingface_hub import constants, snapshot_download
+    from huggingface_hub import constants
 
     home = Path(constants.HF_HUB_CACHE) / f"models--{repo.replace('/', '--')}"
     main = home / "refs" / "main"
     folder = home / "snapshots" / (revision or (main.read_text() if main.is_file() else "main"))
     if all(any(folder.glob(pattern)) for pattern in needs):
         return folder
+    from huggingface_hub import snapshot_download  # slow to import
+
     notice(f"Downloading {repo}. Later runs work offline.")
     try:
         folder = Path(snapshot_download(repo, revision=revision, allow_patterns=list(patterns)))

@@ -34,7 +34,7 @@ def _int8(weight: Tensor, bias: Tensor, after_gelu: bool) -> Linear:
     Without VNNI, weights take 7 bits, because AVX2 adds two products in 16.
     """
     top = 127 if cpu_has("avx512_vnni", "avx_vnni") else 63
-    scale = weight.abs().amax(dim=1).clamp(min=1e-12) / top
+    scale = weight.amax(dim=1).maximum(-weight.amin(dim=1)).clamp(min=1e-12) / top
     packed = torch.ops.onednn.qlinear_prepack((weight / scale[:, None]).round_().to(torch.int8), None)
     zeros = torch.zeros(len(weight), dtype=torch.long)
     middle = torch.full((weight.shape[1],), _ROUNDER + 128)  # torch does not vectorise with two scalars a row

@@ -1,12 +1,12 @@
 """What `preprocess` and `train` call for summaries."""
 
-import gc
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from diaasq_cli import collector
 from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.errors import DiaasqError, notice
 from diaasq_cli.graph_cache import GraphCache, Split
@@ -48,12 +48,9 @@ def build_split(
     return Split(named, [graph.to_dgl() for graph in graphs], statistics)
 
 
+@collector.paused()
 def make_job(cache: GraphCache, request: "Request") -> "Job":
     """A D-HGN model with the cache's graphs, ready for the training loop."""
     from diaasq_cli.summarization.job import SummaryJob
 
-    gc.disable()  # the job makes millions of tuples and no cycles; scanning them would take a third longer
-    try:
-        return SummaryJob(cache, request)
-    finally:
-        gc.enable()
+    return SummaryJob(cache, request)

@@ -80,11 +80,11 @@ def test_without_a_spacy_pipeline_it_still_works_and_says_so_once(small_model, g
     assert caplog.text.count("python -m spacy download en_core_web_absent") == 1
 
 
-def test_extracting_imports_neither_dgl_nor_transformers(small_model):
+def test_extracting_imports_nothing_that_only_training_or_downloading_needs(small_model):
     code = (
         "import sys; from diaasq_cli import *; "
         f"Extractor({str(small_model)!r}).extract(Dialogue('d', (Utterance('The screen is great.'),))); "
-        "print({'dgl', 'transformers', 'peft', 'pandas'} & set(sys.modules))"
+        "print({'dgl', 'transformers', 'peft', 'pandas', 'huggingface_hub.hf_api'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
