@@ -15,7 +15,7 @@ from benchmarks.common import CPU, print_table, processor
 from diaasq_cli.extraction.job import ExtractionJob
 from diaasq_cli.extraction.recipe import SMALL_ENCODER
 from diaasq_cli.graph_cache import GraphCache
-from diaasq_cli.nn.fast_linear import fastest_precision
+from diaasq_cli.nn.fast_linear import training_precision
 from diaasq_cli.training.job import Request
 from diaasq_cli.training.loop import epoch_batches
 from diaasq_cli.training.optimiser import Optimiser
@@ -26,7 +26,7 @@ WARM_UP = 3
 def step_seconds(cache: GraphCache, changes: dict[str, object], steps: int) -> dict[str, float]:
     """Each preset's mean time for the loss, its gradients and the update."""
     jobs = {
-        preset: ExtractionJob(cache, Request(preset, changes, precision=fastest_precision(CPU)))
+        preset: ExtractionJob(cache, Request(preset, changes, precision=training_precision(CPU)))
         for preset in ("default", "paper")
     }
     optimisers = {preset: Optimiser(job, steps + WARM_UP) for preset, job in jobs.items()}

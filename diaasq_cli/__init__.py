@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from diaasq_cli.formats import ReadOptions, read_dialogues, to_record
     from diaasq_cli.summarization.summarizer import Summarizer
 
-__version__ = "0.1.1"
+__version__ = "0.1.2"
 __all__ = [
     "DiaasqError",
     "Dialogue",

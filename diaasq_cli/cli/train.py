@@ -54,7 +54,7 @@ def command(
     from diaasq_cli.config import load_project
     from diaasq_cli.graph_cache import GraphCache
     from diaasq_cli.nn.devices import choose_device
-    from diaasq_cli.nn.fast_linear import fastest_precision
+    from diaasq_cli.nn.fast_linear import training_precision
     from diaasq_cli.preprocessing import task_module
     from diaasq_cli.training import start
     from diaasq_cli.training.job import Request
@@ -81,7 +81,7 @@ def command(
             changes,
             init,
             team.device,
-            "float32" if full_precision else fastest_precision(team.device),
+            "float32" if full_precision else training_precision(team.device),
         )
         typed = shlex.join(["diaasq", *sys.argv[1:]])
         make_job = task_module(graphs.manifest.task).make_job

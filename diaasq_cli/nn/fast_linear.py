@@ -22,6 +22,11 @@ def _has_onednn(device: torch.device) -> bool:
 
 
 def fastest_precision(device: torch.device) -> Precision:
+    """For inference. Without AMX, int8 outruns bfloat16 even on a processor that has both."""
+    return "int8" if _has_onednn(device) and not cpu_has("amx_bf16") else training_precision(device)
+
+
+def training_precision(device: torch.device) -> Precision:
     """bfloat16 where the hardware has it, int8 on other x86 processors, and float32 elsewhere."""
     if has_bfloat16(device):
         return "bfloat16"

@@ -11,7 +11,7 @@ from diaasq_cli.extraction.graphs import structure_graph
 from diaasq_cli.extraction.recipe import ExtractionRecipe
 from diaasq_cli.extraction.span_network import SpanNetwork
 from diaasq_cli.extraction.tunable_encoder import TunableEncoder
-from diaasq_cli.nn.fast_linear import fastest_precision
+from diaasq_cli.nn.fast_linear import training_precision
 
 PARTS = ("speaker", "structure", "syntax")
 ABLATIONS = [parts for size in range(4) for parts in combinations(PARTS, size)]
@@ -56,7 +56,7 @@ def scores(findings):
         *({"without": parts} for parts in ABLATIONS),
         {"adapter_rank": 0},
         {"precision": "bfloat16"},
-        {"precision": fastest_precision(torch.device("cpu"))},
+        {"precision": training_precision(torch.device("cpu"))},
     ],
     ids=str,
 )

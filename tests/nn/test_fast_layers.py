@@ -35,12 +35,18 @@ def test_int8_after_gelu_keeps_the_values_below_zero():
 
 
 @pytest.mark.parametrize(
-    ("instructions", "precision"),
-    [({"avx2", "avx512_bf16"}, "bfloat16"), pytest.param({"avx2"}, "int8", marks=X86), (set(), "float32")],
+    ("instructions", "inference", "training"),
+    [
+        ({"avx2", "avx512_bf16", "amx_bf16"}, "bfloat16", "bfloat16"),
+        pytest.param({"avx2", "avx512_bf16"}, "int8", "bfloat16", marks=X86),
+        pytest.param({"avx2"}, "int8", "int8", marks=X86),
+        (set(), "float32", "float32"),
+    ],
 )
-def test_the_precision_follows_the_processor(monkeypatch, instructions, precision):
+def test_the_precision_follows_the_processor(monkeypatch, instructions, inference, training):
     monkeypatch.setattr(devices, "_capabilities", lambda: dict.fromkeys(instructions, True))
-    assert fast_linear.fastest_precision(CPU) == precision
+    assert fast_linear.fastest_precision(CPU) == inference
+    assert fast_linear.training_precision(CPU) == training
 
 
 def test_an_intel_processor_needs_amx_for_bfloat16(monkeypatch):
