@@ -98,13 +98,16 @@ def test_a_missing_folder_is_not_taken_for_a_repo(name):
         EncoderFiles.find(name)
 
 
-@pytest.mark.skipif(not cpu_has("avx2"), reason="int8 runs on x86")
+INT8 = pytest.param("int8", marks=pytest.mark.skipif(not cpu_has("avx2"), reason="int8 runs on x86"))
+
+
+@pytest.mark.parametrize("precision", [INT8, "bfloat16"])
 @pytest.mark.parametrize("most_pieces", [1, 500, 10_000])
-def test_int8_reads_every_word_however_a_batch_is_cut(
-    small_encoder, document, branching, one_post, most_pieces
+def test_a_lower_precision_reads_every_word_however_a_batch_is_cut(
+    small_encoder, document, branching, one_post, most_pieces, precision
 ):
     files = EncoderFiles.find(str(small_encoder))
-    exact, cut = (FastEncoder(files, {}, precision, CPU) for precision in ("float32", "int8"))
+    exact, cut = (FastEncoder(files, {}, name, CPU) for name in ("float32", precision))
     cut.most_pieces = most_pieces
     layout = Layout.of([one_post, branching, document(["poor " * 203], [None]), one_post], cut.pieces, CPU)
     used = torch.cat([layout.markers, layout.last_pieces, layout.last_pieces + 1])
