@@ -17,7 +17,8 @@ from diaasq_cli import read_dialogues
 from diaasq_cli.model_folder import ModelFolder, save_model
 from diaasq_cli.summarization.architectures.dhgn.recipe import Search
 from diaasq_cli.summarization.decoding.loaded import LoadedSummarizer
-from diaasq_cli.summarization.training.job import validation_scores
+from diaasq_cli.summarization.method import Options
+from diaasq_cli.summarization.training.validation import validation_scores
 
 GRID = (
     "coverage_penalty=0,0.5,1,2",
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if unknown := {name for name, _ in grid} - set(Search.model_fields):
         parser.error(f"there is no setting {min(unknown)}. Choose from: {', '.join(Search.model_fields)}")
     folder = ModelFolder.open(args.model, "summaries")
-    model, gold = LoadedSummarizer(folder, None, args.beam, "auto"), list(read_dialogues(args.valid))
+    model, gold = LoadedSummarizer(folder, Options(beam=args.beam)), list(read_dialogues(args.valid))
 
     @cache
     def scores(search: Search) -> dict[str, float]:

@@ -26,7 +26,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Architecture:
-    """One that needs no training has only `load`, which then takes no arguments."""
+    """One that needs no training has only `load`, which then takes no model folder."""
 
     task: TaskName
     load: str
@@ -36,6 +36,8 @@ class Architecture:
     settings: str = ""
     """Its `Recipe` class. The `PRESETS` beside that class hold the values of `presets`."""
     presets: tuple[str, ...] = ()
+    job: str = ""
+    """Its `Job`, if the task's own does not fit."""
 
     def preset(self, name: str) -> Recipe:
         """One of its presets."""

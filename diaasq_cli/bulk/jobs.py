@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from diaasq_cli import collector
 from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.errors import RecordError
+from diaasq_cli.summarization.method import BEAM
 
 if TYPE_CHECKING:
     from diaasq_cli.extraction.extractor import Extractor
@@ -72,7 +73,7 @@ class Summarization:
 
     model: str | None = None
     knowledge: Path | None = None
-    beam: int = 10
+    beam: int | None = None
     explain: bool = False
     device: str = "auto"
     full_precision: bool = False
@@ -95,7 +96,7 @@ class Summarization:
         """What decides the results, each under the name that a user knows it by."""
         return {
             "the command": "summarize",
-            "--beam": self.beam,
+            "--beam": self.beam or BEAM,  # the fingerprint covers a model's own
             "--explain": self.explain,
             "--full-precision": self.full_precision,
             "the model": _fingerprint(self),

@@ -30,7 +30,10 @@ def command(
     knowledge: Annotated[
         Path | None, typer.Option(help="An index made by diaasq knowledge build. Default: the model's own.")
     ] = None,
-    beam: Annotated[int, typer.Option(min=1, max=MAX_BEAM, help="The beam width. Less is faster.")] = 10,
+    beam: Annotated[
+        int | None,
+        typer.Option(min=1, max=MAX_BEAM, help="The beam. Less is faster. Default: the model's own."),
+    ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the concepts used and the utterances that they join.")
     ] = False,

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from diaasq_cli.dialogue import Dialogue, Utterance
 from diaasq_cli.words import split_words
 
 NAMELESS = "Someone"
+BEAM = 10
+"""That of a model which has none of its own."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,17 @@ class Summary:
     text: str
     parts: int = 1
     concepts: dict[str, dict[int, float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's choices, which every architecture's `load` is given."""
+
+    knowledge: Path | None = None
+    beam: int | None = None
+    """Default: the model's own."""
+    device: str = "auto"
+    full_precision: bool = False
 
 
 class Method(Protocol):

@@ -14,7 +14,7 @@ from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.errors import DiaasqError, RecordError, notice_once
 from diaasq_cli.model_folder import ModelFolder, bundled_models
 from diaasq_cli.summarization.architectures.seq2seq import Seq2Seq
-from diaasq_cli.summarization.method import Method, Summary
+from diaasq_cli.summarization.method import Method, Options, Summary
 from diaasq_cli.words import detect_language, split_words
 
 DEFAULT_MODEL, FALLBACK_MODEL = "d-hgn", "textrank"
@@ -59,20 +59,21 @@ class Summarizer:
         model: str | Path | None = None,
         *,
         knowledge: str | Path | None = None,
-        beam: int = 10,
+        beam: int | None = None,
         device: str = "auto",
         full_precision: bool = False,
     ) -> None:
-        if beam < 1:
+        if beam is not None and beam < 1:
             raise DiaasqError(f"The beam is {beam}. It must be 1 or more.")
         bundled, by_name = bundled_models(), untrained("summaries")
         model = model or (DEFAULT_MODEL if DEFAULT_MODEL in bundled else FALLBACK_MODEL)
         self.name = str(model)
+        options = Options(Path(knowledge) if knowledge else None, beam, device, full_precision)
         self._method: Method
         if model in by_name:
-            self._method = code(by_name[self.name].load)()
+            self._method = code(by_name[self.name].load)(options)
         elif model not in bundled and (files := Seq2SeqFiles.find(self.name)):
-            self._method = Seq2Seq(files, beam, device, full_precision)
+            self._method = Seq2Seq(files, options)
         elif model not in bundled and "/" not in self.name and not Path(model).exists():
             names = ", ".join([name for name in (DEFAULT_MODEL,) if name in bundled] + sorted(by_name))
             raise DiaasqError(
@@ -82,7 +83,7 @@ class Summarizer:
         else:
             stored = ModelFolder.open(model, "summaries")
             load = code(of_recipe("summaries", stored.config.recipe).load)
-            self._method = load(stored, Path(knowledge) if knowledge else None, beam, device)
+            self._method = load(stored, options)
             return
         if knowledge:
             notice_once(f"{self.name} uses no knowledge index, so --knowledge has no effect on it.")

@@ -69,7 +69,7 @@ def is_finished(folder: Path) -> bool:
 
 def make_job(cache: GraphCache, setup: Setup) -> Job:
     """The model and the data of the cache's task."""
-    return code(TASKS[cache.manifest.task].job)(cache, setup)
+    return code(setup.architecture.job or TASKS[cache.manifest.task].job)(cache, setup)
 
 
 def start_run(

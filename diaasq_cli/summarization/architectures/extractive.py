@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diaasq_cli.dialogue import Dialogue
-from diaasq_cli.summarization.method import Summary, speaker_name
+from diaasq_cli.summarization.method import Options, Summary, speaker_name
 from diaasq_cli.words import split_words
 
 DAMPING = 0.85
@@ -73,6 +73,7 @@ class Baseline:
     """A function of a dialogue as a `Method`."""
 
     choose: Callable[[Dialogue], str]
+    options: Options
 
     def fingerprint(self) -> str:
         return self.choose.__name__

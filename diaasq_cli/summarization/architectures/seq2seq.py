@@ -7,7 +7,7 @@ from typing import Any
 
 from diaasq_cli.backbones.seq2seq import Seq2SeqFiles
 from diaasq_cli.dialogue import Dialogue
-from diaasq_cli.summarization.method import Summary, divide, joined, speaker_name
+from diaasq_cli.summarization.method import BEAM, Options, Summary, divide, joined, speaker_name
 
 _BATCH, _NEW_TOKENS, _UNSTATED_LIMIT = 4, 128, 1024
 
@@ -15,8 +15,9 @@ _BATCH, _NEW_TOKENS, _UNSTATED_LIMIT = 4, 128, 1024
 class Seq2Seq:
     """A `Method`. The model reads a `Name: text` line for each utterance, as SAMSum is written."""
 
-    def __init__(self, files: Seq2SeqFiles, beam: int, device: str, full_precision: bool) -> None:
-        self.files, self.beam, self.device, self.full_precision = files, beam, device, full_precision
+    def __init__(self, files: Seq2SeqFiles, options: Options) -> None:
+        self.files, self.beam = files, options.beam or BEAM
+        self.device, self.full_precision = options.device, options.full_precision
 
     def fingerprint(self) -> str:
         return f"{self.files.digest()} {self.beam} {self.full_precision}"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 
 from diaasq_cli import architectures, storage, syntax
 from diaasq_cli.config import validated
@@ -18,7 +17,7 @@ from diaasq_cli.summarization.data.graph import OWN_KNOWLEDGE, build_graphs, def
 from diaasq_cli.summarization.data.source import ModelInput
 from diaasq_cli.summarization.data.vocabulary import Vocabulary
 from diaasq_cli.summarization.decoding.generation import generate
-from diaasq_cli.summarization.method import Part, Summary, divide, joined
+from diaasq_cli.summarization.method import BEAM, Options, Part, Summary, divide, joined
 
 PART_TURNS, PART_WORDS = 48, 500
 """Nearly all of SAMSum is within these. A longer dialogue is summarised part by part."""
@@ -28,8 +27,9 @@ _PARTS_AT_ONCE = 256
 class LoadedSummarizer:
     """A `Method` that always computes in float32."""
 
-    def __init__(self, folder: ModelFolder, knowledge: Path | None, beam: int, device: str) -> None:
-        self.folder, self.beam, self.device = folder, beam, choose_device(device)
+    def __init__(self, folder: ModelFolder, options: Options) -> None:
+        self.folder, self.beam, self.device = folder, options.beam or BEAM, choose_device(options.device)
+        knowledge = options.knowledge
         self.architecture = architectures.of_recipe("summaries", folder.config.recipe)
         self.recipe: SummaryRecipe = self.architecture.recipe(folder.config.recipe, folder.name)
         self.search = validated(Search, folder.config.decoding, folder.name)

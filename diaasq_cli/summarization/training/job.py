@@ -11,9 +11,7 @@ from torch import Tensor
 
 from diaasq_cli import collector, storage
 from diaasq_cli.backbones.word_vectors import pretrained_vectors
-from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.graph_cache import GraphCache, Split
-from diaasq_cli.metrics import rouge
 from diaasq_cli.model_folder import ModelConfig
 from diaasq_cli.nn.devices import autocast
 from diaasq_cli.summarization.architectures.dhgn.network import VECTOR_SCALE, DialogueGraphNetwork
@@ -23,6 +21,7 @@ from diaasq_cli.summarization.data.graph import OWN_KNOWLEDGE, DialogueGraph, de
 from diaasq_cli.summarization.data.source import ModelInput
 from diaasq_cli.summarization.data.vocabulary import Vocabulary
 from diaasq_cli.summarization.decoding.generation import generate
+from diaasq_cli.summarization.training.validation import validation_scores
 from diaasq_cli.training.job import Job, Validation
 from diaasq_cli.training.setup import Setup
 
@@ -42,12 +41,6 @@ def _search_for(lengths: Sequence[int]) -> Search:
     return Search(
         min_length=ordered[len(ordered) * 2 // 5], max_length=ordered[len(ordered) * 99 // 100] + 10
     )
-
-
-def validation_scores(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> dict[str, float]:
-    """ROUGE F1, led by the mean of ROUGE-1, ROUGE-2 and ROUGE-L, which decides between models."""
-    scores = {name: score.f1 for name, score in rouge.score(gold, predicted).items()}
-    return {"rouge_mean": (scores["rouge1"] + scores["rouge2"] + scores["rougeL"]) / 3, **scores}
 
 
 class SummaryJob(Job):
