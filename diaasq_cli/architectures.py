@@ -87,6 +87,14 @@ ARCHITECTURES = {
         settings="summarization.architectures.dhgn.recipe:SummaryRecipe",
         presets=("default", "d-hgn", "d-gat", "d-gcn", "d-rgcn", "paper", "tiny"),
     ),
+    "d-hgn-t5": Architecture(
+        "summaries",
+        load="summarization.architectures.dhgn_t5.loaded:LoadedAdapter",
+        build="summarization.architectures.dhgn_t5.network:GraphAdapterNetwork",
+        settings="summarization.architectures.dhgn_t5.recipe:AdapterRecipe",
+        presets=("d-hgn-t5",),
+        job="summarization.architectures.dhgn_t5.job:AdapterJob",
+    ),
     "longest-3": Architecture("summaries", load="summarization.architectures.extractive:load_longest_3"),
     "textrank": Architecture("summaries", load="summarization.architectures.extractive:load_textrank"),
 }

@@ -1,9 +1,15 @@
 """Where a pretrained encoder is on disk."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+from torch import Tensor
 
 from diaasq_cli.backbones.families import FAMILIES, Family
 from diaasq_cli.errors import DiaasqError
@@ -29,7 +35,14 @@ class EncoderFiles:
         return FAMILIES[self.config["model_type"]]
 
     @classmethod
-    def find(cls, name: str, revision: str | None = None, *, weights: bool = True) -> "EncoderFiles":
+    def find(
+        cls,
+        name: str,
+        revision: str | None = None,
+        *,
+        weights: bool = True,
+        families: Collection[str] = FAMILIES,
+    ) -> "EncoderFiles":
         """Open a folder, or a Hugging Face repo that is downloaded on first use."""
         folder, files = Path(name), [CONFIG, TOKENIZER, *[WEIGHTS] * weights]
         if not folder.is_dir():
@@ -45,8 +58,8 @@ class EncoderFiles:
             family = config["model_type"]
         except (ValueError, TypeError, KeyError):
             raise damaged(folder / CONFIG) from None
-        if family not in FAMILIES:
-            raise DiaasqError(f"The encoder {name} is a {family} model. Use one of: {', '.join(FAMILIES)}.")
+        if family not in families:
+            raise DiaasqError(f"The encoder {name} is a {family} model. Use one of: {', '.join(families)}.")
         if (kind := config.get("position_embedding_type", "absolute")) != "absolute":
             raise DiaasqError(f"The encoder {name} has {kind} positions. Use one with absolute ones.")
         return cls(folder, config, revision)
@@ -57,6 +70,23 @@ class EncoderFiles:
         if model.config.recipe.get("adapter_rank"):
             return cls.find(str(model.config.encoder), model.config.encoder_revision)
         return cls.find(str(model.path.resolve() / OWN_ENCODER), model.config.encoder_revision, weights=False)
+
+    def tensors(self) -> dict[str, Tensor]:
+        """The pretrained weights, mapped from disk."""
+        try:
+            return load_file(self.folder / WEIGHTS)
+        except (OSError, SafetensorError):
+            raise damaged(self.folder / WEIGHTS) from None
+
+    def tokenizer(self) -> Tokenizer:
+        """One that neither pads nor truncates."""
+        try:
+            tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
+        except Exception:  # tokenizers raises nothing narrower
+            raise damaged(self.folder / TOKENIZER) from None
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
 
 
 def damaged(path: Path) -> DiaasqError:

@@ -6,15 +6,12 @@ It equals `TunableEncoder` in evaluation mode, without the seconds that importin
 from collections.abc import Mapping
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
 from diaasq_cli.backbones.encoder import Encoder, merge_adapter, own_weights
-from diaasq_cli.backbones.encoder_files import WEIGHTS, EncoderFiles
+from diaasq_cli.backbones.encoder_files import EncoderFiles
 from diaasq_cli.backbones.precision import Linear, Precision, fast_linear
-from diaasq_cli.errors import DiaasqError
 from diaasq_cli.nn.attention import attend, attention_bias
 
 _QKV = ("query", "key", "value")
@@ -26,18 +23,12 @@ _TRIM_BY = 4
 
 def _pretrained(files: EncoderFiles) -> dict[str, Tensor]:
     """The encoder's own tensors, mapped from disk, by the names that a bare transformers model gives them."""
-    try:
-        stored = load_file(files.folder / WEIGHTS)
-    except (OSError, SafetensorError):
-        raise DiaasqError(
-            f"{files.folder / WEIGHTS} is missing or damaged. Delete its folder and run again."
-        ) from None
     return {
         name.removeprefix("bert.")
         .removeprefix("roberta.")
         .replace(".gamma", ".weight")
         .replace(".beta", ".bias"): value
-        for name, value in stored.items()
+        for name, value in files.tensors().items()
     }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from diaasq_cli.backbones.precision import Linear, fast_linear
 
@@ -28,10 +28,10 @@ class _Adapted(torch.autograd.Function):
         return of_inputs, of_narrow.T @ inputs, of_outputs.T @ narrow, None, None
 
 
-def int8_adapted(frozen: nn.Linear, down: Tensor, up: Tensor) -> Callable[[Tensor], Tensor]:
-    """`frozen(x) + x @ down.T @ up.T`. The adapter and its gradients stay in float32."""
-    onward = fast_linear(frozen.weight, frozen.bias, "int8")
-    back = fast_linear(frozen.weight.T.contiguous(), None, "int8")
+def int8_adapted(weight: Tensor, bias: Tensor | None, down: Tensor, up: Tensor) -> Callable[[Tensor], Tensor]:
+    """`x @ weight.T + bias + x @ down.T @ up.T`. The adapter and its gradients stay in float32."""
+    onward = fast_linear(weight, bias, "int8")
+    back = fast_linear(weight.T.contiguous(), None, "int8")
 
     def layer(inputs: Tensor) -> Tensor:
         outputs: Tensor = _Adapted.apply(inputs.flatten(0, -2), down, up, onward, back)

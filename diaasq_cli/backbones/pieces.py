@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from tokenizers import Tokenizer
-
-from diaasq_cli.backbones.encoder_files import TOKENIZER, EncoderFiles, damaged
+from diaasq_cli.backbones.encoder_files import EncoderFiles
 
 MASKED_WORD = ""
 MOST_PIECES = 8
@@ -17,12 +15,7 @@ class Pieces:
     """Turns words into the encoder's piece ids, each word alone, so that the user's spacing plays no part."""
 
     def __init__(self, files: EncoderFiles) -> None:
-        try:
-            self._tokenizer = Tokenizer.from_file(str(files.folder / TOKENIZER))
-        except Exception:  # tokenizers raises nothing narrower
-            raise damaged(files.folder / TOKENIZER) from None
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokenizer = files.tokenizer()
         self.first, self.separator = self._tokenizer.encode("").ids
         self._unknown = self._special("[UNK]", "<unk>")
         self._mask = self._special("[MASK]", "<mask>")

@@ -31,7 +31,10 @@ def _speed_up(layer: Any, precision: Precision) -> None:
     layer.cast_input_dtype_enabled = False  # peft would cast each input up, and autocast down again
     if precision == "int8":
         layer.forward = int8_adapted(
-            layer.base_layer, layer.lora_A.default.weight, layer.lora_B.default.weight
+            layer.base_layer.weight,
+            layer.base_layer.bias,
+            layer.lora_A.default.weight,
+            layer.lora_B.default.weight,
         )
 
 

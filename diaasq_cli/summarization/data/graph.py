@@ -1,5 +1,6 @@
 """The heterogeneous dialogue graph: speakers, utterances and concepts (D-HGN, section 2)."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +8,12 @@ from itertools import combinations, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from diaasq_cli import syntax
+from diaasq_cli import storage, syntax
 from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.errors import notice_once
+from diaasq_cli.graph_cache import GraphCache
 from diaasq_cli.knowledge import KnowledgeIndex
-from diaasq_cli.model_folder import BUNDLED
+from diaasq_cli.model_folder import BUNDLED, ModelFolder
 from diaasq_cli.summarization.method import speaker_name
 from diaasq_cli.words import split_words
 
@@ -25,6 +27,27 @@ OWN_KNOWLEDGE = "knowledge.sqlite"
 def default_knowledge() -> Path:
     """The compact ConceptNet index in the package."""
     return BUNDLED / "conceptnet" / "index.sqlite"
+
+
+def model_knowledge(folder: ModelFolder, chosen: Path | None, *, used: bool) -> KnowledgeIndex | None:
+    """The user's index, or the model's own, or the bundled one. None for a model that has no concepts."""
+    own = folder.path / OWN_KNOWLEDGE
+    if used:
+        return KnowledgeIndex(chosen or (own if own.exists() else default_knowledge()))
+    if chosen:
+        notice_once(f"{folder.name} was trained without knowledge, so --knowledge has no effect on it.")
+    return None
+
+
+def keep_knowledge(cache: GraphCache, folder: Path) -> None:
+    """Copy the index that a cache was built with into a model's folder, unless it is the bundled one."""
+    bundled = storage.file_digest(default_knowledge())
+    own = [s.path for s in cache.manifest.sources if s.split == "knowledge" and s.sha256 != bundled]
+    if own and own[0].is_file():
+        with storage.atomic_path(folder / OWN_KNOWLEDGE) as scratch:
+            shutil.copyfile(own[0], scratch)
+    else:
+        (folder / OWN_KNOWLEDGE).unlink(missing_ok=True)
 
 
 class Concept(NamedTuple):

@@ -38,9 +38,9 @@ def attend(edges: Edges, scores: Tensor, fusion: bool) -> Tensor:
     return edge_softmax(edges, scores.masked_fill(spoken, -1e4)).masked_fill(spoken, 1.0)
 
 
-def _by_relation(edges: Edges, weights: Tensor) -> Tensor:
+def _by_relation(edges: Edges, weights: Tensor, relations: int = RELATIONS) -> Tensor:
     """Weights [E, H] as [E, R * H], zero outside each edge's own type."""
-    own = edges.kind[:, None] == torch.arange(RELATIONS, device=weights.device)
+    own = edges.kind[:, None] == torch.arange(relations, device=weights.device)
     return (own[:, :, None] * weights[:, None]).flatten(1)
 
 
@@ -53,14 +53,16 @@ def _mean_weights(edges: Edges, groups: Tensor) -> Tensor:
 class HeterogeneousLayer(nn.Module):
     """Mutual attention, message passing and target-specific aggregation (Hu et al., 2020)."""
 
-    def __init__(self, *, width: int, heads: int, fusion: bool, dropout: float) -> None:
+    def __init__(
+        self, *, width: int, heads: int, fusion: bool, dropout: float, relations: int = RELATIONS
+    ) -> None:
         super().__init__()
-        self.heads, self.fusion = heads, fusion
+        self.heads, self.fusion, self.relations = heads, fusion, relations
         size = width // heads
         self.key_query_value = TypedLinear(width, 3 * width)
-        self.attention_matrix = nn.Parameter(torch.randn(RELATIONS, heads, size, size) * size**-0.5)
-        self.message_matrix = nn.Parameter(torch.randn(RELATIONS, heads, size, size) * size**-0.5)
-        self.prior = nn.Parameter(torch.ones(RELATIONS, heads))
+        self.attention_matrix = nn.Parameter(torch.randn(relations, heads, size, size) * size**-0.5)
+        self.message_matrix = nn.Parameter(torch.randn(relations, heads, size, size) * size**-0.5)
+        self.prior = nn.Parameter(torch.ones(relations, heads))
         self.output = TypedLinear(width, width)
         self.gate = nn.Parameter(torch.zeros(len(NODE_TYPES), 1))
         self.dropout = Dropout(dropout)
@@ -70,10 +72,11 @@ class HeterogeneousLayer(nn.Module):
         keys, queries, values = self.key_query_value(states, kinds).view(nodes, 3, self.heads, -1).unbind(1)
         matrices = self.attention_matrix * self.prior[..., None, None] * keys.shape[-1] ** -0.5
         keys = torch.einsum("nhd,rhde->nrhe", keys, matrices).flatten(0, 1)  # [N * R, H, d]
-        keys = keys.index_select(0, edges.source * RELATIONS + edges.kind)  # [E, H, d]
+        keys = keys.index_select(0, edges.source * self.relations + edges.kind)  # [E, H, d]
         weights = attend(edges, (keys * queries.index_select(0, edges.destination)).sum(-1), self.fusion)
         messages = torch.einsum("nhd,rhde->nrhe", values, self.message_matrix).flatten(1, 2)  # [N, R * H, d]
-        received = weighted_sum(edges, messages, _by_relation(edges, weights)).view(nodes, RELATIONS, -1)
+        received = weighted_sum(edges, messages, _by_relation(edges, weights, self.relations))
+        received = received.view(nodes, self.relations, -1)
         update = self.dropout(self.output(functional.gelu(received.sum(1)), kinds))
         return torch.lerp(states.float(), update.float(), self.gate.sigmoid().index_select(0, kinds)), weights
 
