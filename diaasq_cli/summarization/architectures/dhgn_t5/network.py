@@ -24,7 +24,7 @@ from diaasq_cli.summarization.architectures.dhgn_t5.recipe import AdapterRecipe,
 from diaasq_cli.summarization.architectures.dhgn_t5.search import Candidate, beam_search
 from diaasq_cli.summarization.data.graph import KNOW_BY
 
-_CPU_PIECES, _GPU_PIECES, _BEAM_PIECES = 6_000, 30_000, 40
+_CPU_PIECES, _GPU_PIECES, _BEAM_PIECES = 8_000, 30_000, 40
 """A batch's padded pieces. Each beam counts as some, since it keeps what it has written."""
 
 

@@ -74,9 +74,10 @@ class Reader:
         return Part(renamed(part.dialogue, aliases), part.origins), {new: old for old, new in aliases.items()}
 
     def passage(self, dialogue: Dialogue, concepts: Sequence[Concept]) -> Passage:
-        """A `Name: text` line for each utterance, after the prompt."""
+        """A `Name: text` line for each utterance, within the prompt."""
         graph = DialogueGraph.of(dialogue, concepts if self.recipe.uses_knowledge else ())
-        posts, text = len(graph.texts), self.recipe.prompt
+        text, _, closing = self.recipe.prompt.partition("{}")
+        posts, text = len(graph.texts), text.rstrip()
         starts, owners, edges = [0], [NO_NODE], []
         for post, speaker in enumerate(graph.speaker_of):
             for node, words in ((posts + speaker, f"{graph.speakers[speaker]}:"), (post, graph.texts[post])):
@@ -90,7 +91,9 @@ class Reader:
         for node, concept in enumerate(graph.concepts, posts + len(graph.speakers)):
             for post in concept.utterances:
                 edges += [(node, post, types.KNOW_BY), (post, node, types.REV_KNOW_BY)]
-        encoding = self.tokenizer.encode(text)
+        starts.append(len(text))
+        owners.append(NO_NODE)
+        encoding = self.tokenizer.encode(text + closing)
         return Passage(
             encoding.ids,
             [owners[bisect_right(starts, end - 1) - 1] if end else NO_NODE for _, end in encoding.offsets],

@@ -19,7 +19,8 @@ class AdapterRecipe(Recipe):
 
     encoder: str = "google/flan-t5-base"
     """A T5 or FLAN-T5, by Hugging Face name or folder."""
-    prompt: str = "Summarize:"
+    prompt: str = Field(default="Summarize: {}", pattern=r"\{\}", max_length=200)
+    """The dialogue stands at `{}`."""
     most_pieces: int = Field(default=768, ge=128)
     """Of a longer dialogue, the most central posts that fit are read."""
     adapter_rank: int = Field(default=8, ge=1)
@@ -55,7 +56,7 @@ class Search(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    beam: int = Field(default=5, ge=1)
+    beam: int = Field(default=4, ge=1)
     max_length: int = Field(default=110, ge=2)
     """In word pieces."""
     length_penalty: float = Field(default=1.0, ge=0)

@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
 
 
 def beam_search(t5: T5, memory: Memory, search: Search, banned: Tensor) -> list[list[Candidate]]:
-    """Each text's candidates. It leaves the batch when a beam's worth beat any that still grows."""
+    """Each text's candidates. It is done when it has a beam's worth, and none that grows is better."""
     beam, penalty = search.beam, search.length_penalty
     texts = list(range(len(memory.padding)))
     finished: list[list[Candidate]] = [[] for _ in texts]
@@ -47,8 +47,8 @@ def beam_search(t5: T5, memory: Memory, search: Search, banned: Tensor) -> list[
         pieces, parents = pieces[rows, growing], parents[rows, growing] + rows * width
         going = []
         for row, (text, total) in enumerate(zip(texts, totals[:, 0].tolist(), strict=True)):
-            scores = sorted(candidate.score(penalty) for candidate in finished[text])
-            if len(scores) < beam or (beam > 1 and total / length**penalty > scores[-beam]):
+            scores = [candidate.score(penalty) for candidate in finished[text]]
+            if len(scores) < beam or total / length**penalty > max(scores):
                 going.append(row)
             if length == search.max_length and not scores:
                 finished[text].append(Candidate(pieces[row, 0, 1:].tolist(), total))
