@@ -90,9 +90,16 @@ class ModelFolder:
         shared = {name: value for name, value in self.weights().items() if shapes.get(name) == value.shape}
         model.load_state_dict(shared, strict=False)
 
-    def load_into(self, model: "nn.Module", *, skip: tuple[str, ...] = ()) -> None:
-        """Fill every trainable parameter of `model`, except those whose names start with one of `skip`."""
-        weights = {name: value for name, value in self.weights().items() if not name.startswith(skip)}
+    def load_into(
+        self, model: "nn.Module", weights: "Mapping[str, Tensor] | None" = None, *, skip: tuple[str, ...] = ()
+    ) -> None:
+        """Fill every trainable parameter of `model`, except those whose names start with one of `skip`.
+
+        `weights` are this folder's, where the caller has read them already.
+        """
+        weights = {
+            name: value for name, value in (weights or self.weights()).items() if not name.startswith(skip)
+        }
         wanted = {n for n, p in model.named_parameters() if p.requires_grad and not n.startswith(skip)}
         try:
             fits = not model.load_state_dict(weights, strict=False).unexpected_keys and wanted <= set(weights)

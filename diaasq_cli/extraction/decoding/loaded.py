@@ -34,10 +34,11 @@ class LoadedExtractor:
         self.language = folder.config.language
         architecture = architectures.of_recipe("quadruples", folder.config.recipe)
         recipe = architecture.recipe(folder.config.recipe, folder.name)
-        encoder = load_encoder(EncoderFiles.of_model(folder), folder.weights(), precision, device)
+        files, weights = EncoderFiles.of_model(folder), folder.weights()
+        encoder = load_encoder(files, weights, precision, device)
         with torch.random.fork_rng(devices=[]):
             self.network: Network = architectures.code(architecture.build)(encoder, recipe).eval()
-        folder.load_into(self.network, skip=(PREFIX,))
+        folder.load_into(self.network, weights, skip=(PREFIX,))
         self.network.to(device)
         self.parse = parse and "syntax" not in recipe.without
         if self.parse and syntax.pipeline_version(self.language) is None:

@@ -39,12 +39,14 @@ class Quotes:
 
     def __init__(self, dialogue: Dialogue) -> None:
         self._dialogue = dialogue
-        self._regions = cache(self._find)
+        self._regions: dict[int, list[tuple[int, int]]] = {}
         self._letters = cache(lambda post: _letters(dialogue.utterances[post].text))
 
     def hold(self, span: Span) -> bool:
         """Whether a span is inside a quotation."""
-        return any(start <= span.start < end for start, end in self._regions(span.utterance))
+        if span.utterance not in self._regions:
+            self._regions[span.utterance] = self._find(span.utterance)
+        return any(start <= span.start < end for start, end in self._regions[span.utterance])
 
     def _find(self, post: int) -> list[tuple[int, int]]:
         utterance = self._dialogue.utterances[post]
