@@ -1,6 +1,6 @@
 """Write the folder that `d-hgn-t5` trains on: SAMSum's chats, real threads with our summaries, support chats.
 
-python -m training_data.summaries DATA --chats 1500 --out runs/summaries
+python -m training_data.summaries DATA --chats 1000 --out runs/summaries
 """
 
 import argparse
@@ -31,8 +31,8 @@ def summarised(threads: Path) -> list[Dialogue]:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="The folder that holds samsum and threads.")
-    parser.add_argument("--chats", type=int, default=1500, help="How many of SAMSum's to train on.")
-    parser.add_argument("--valid", type=int, default=100, help="How many of SAMSum's to validate on.")
+    parser.add_argument("--chats", type=int, default=1000, help="How many of SAMSum's to train on.")
+    parser.add_argument("--valid", type=int, default=60, help="How many of SAMSum's to validate on.")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, required=True)
     args = parser.parse_args(argv)

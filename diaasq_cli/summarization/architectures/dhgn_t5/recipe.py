@@ -13,9 +13,9 @@ class AdapterRecipe(Recipe):
     architecture: Literal["d-hgn-t5"] = "d-hgn-t5"
     without: tuple[Literal["graph", "knowledge", "replies"], ...] = ()
     epochs: int = Field(default=1, ge=1)
-    batch_size: int = Field(default=6, ge=1)
-    learning_rate: float = Field(default=1.5e-3, gt=0)
-    averaging: float = Field(default=0.2, ge=0, lt=1)
+    batch_size: int = Field(default=8, ge=1)
+    learning_rate: float = Field(default=7e-4, gt=0)
+    averaging: float = Field(default=0.3, ge=0, lt=1)
 
     encoder: str = "google/flan-t5-base"
     """A T5 or FLAN-T5, by Hugging Face name or folder."""
