@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from diaasq_cli.evaluation import evaluate
     from diaasq_cli.extraction.extractor import Extractor
     from diaasq_cli.formats import ReadOptions, read_dialogues, to_record
-    from diaasq_cli.summarization.summarizer import Summarizer
+    from diaasq_cli.summarizer import Summarizer
 
 __version__ = "0.2.0"
 __all__ = [
@@ -36,7 +36,7 @@ _HOMES = {
     "Quadruple": "dialogue",
     "ReadOptions": "formats",
     "Span": "dialogue",
-    "Summarizer": "summarization.summarizer",
+    "Summarizer": "summarizer",
     "Utterance": "dialogue",
     "evaluate": "evaluation",
     "read_dialogues": "formats",

@@ -180,7 +180,7 @@ class ModelSettings:
                 raise DiaasqError(
                     "--threshold, --lang and --convention apply to quadruples, not summaries. Leave them out."
                 )
-            from diaasq_cli.summarization.summarizer import Summarizer
+            from diaasq_cli.summarizer import Summarizer
 
             return Summarizer(
                 model, knowledge=self.knowledge, device=self.device, full_precision=self.full_precision

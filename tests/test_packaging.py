@@ -44,7 +44,7 @@ def test_the_wheel_works_outside_the_checkout_with_no_dgl_and_no_spacy_pipeline(
     extracted = run("extract", sample_data / "dialogue.json", "--model", "en")
     assert json.loads(extracted.stdout)[0]["quadruples"]
     assert extracted.stderr.count("spacy download en_core_web_sm") == 1
-    assert json.loads(run("summarize", sample_data / "chat.txt").stdout)[0]["summary"]
+    assert json.loads(run("summarize", sample_data / "chat.txt", "--model", "d-hgn").stdout)[0]["summary"]
 
 
 @pytest.mark.slow

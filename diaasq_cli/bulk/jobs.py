@@ -12,7 +12,7 @@ from diaasq_cli.summarization.method import BEAM
 
 if TYPE_CHECKING:
     from diaasq_cli.extraction.extractor import Extractor
-    from diaasq_cli.summarization.summarizer import Summarizer
+    from diaasq_cli.summarizer import Summarizer
 
 Batch = list[Dialogue]
 Results = list[Dialogue | RecordError]
@@ -56,6 +56,10 @@ class Extraction:
             "the model": _fingerprint(self),
         }
 
+    def formerly(self) -> "Extraction | None":
+        """The job that these options meant in earlier releases, if it was another."""
+        return None
+
     def __call__(self, batch: Batch) -> Results:
         return self.engine.extract_batch(batch)
 
@@ -82,7 +86,7 @@ class Summarization:
     @collector.paused()
     def engine(self) -> "Summarizer":
         """This process's one summarizer."""
-        from diaasq_cli.summarization.summarizer import Summarizer
+        from diaasq_cli.summarizer import Summarizer
 
         return Summarizer(
             self.model,
@@ -101,6 +105,12 @@ class Summarization:
             "--full-precision": self.full_precision,
             "the model": _fingerprint(self),
         }
+
+    def formerly(self) -> "Summarization | None":
+        """The job that these options meant in earlier releases, if it was another."""
+        from diaasq_cli.summarization.models import chat_models
+
+        return None if self.model else replace(self, model=chat_models()[-1])
 
     def __call__(self, batch: Batch) -> Results:
         return self.engine.summarize_batch(batch, explain=self.explain)

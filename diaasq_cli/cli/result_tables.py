@@ -11,6 +11,8 @@ from diaasq_cli.dialogue import Dialogue, Quadruple, Span
 View = Callable[[Dialogue], Iterator[RenderableType]]
 CONTEXT = 60
 """Characters of a post that are quoted on each side of a span."""
+CITED = 10
+"""How many of a statement's posts are listed."""
 
 
 def as_text(view: View, console: Console, dialogues: Iterable[Dialogue]) -> Iterator[str]:
@@ -34,12 +36,17 @@ def quadruples(dialogue: Dialogue) -> Iterator[RenderableType]:
     for column in table.columns[4:6]:
         column.no_wrap = True
     table.columns[5].justify = "right"
-    cited: dict[int, set[Span]] = {}
     for quadruple in dialogue.quadruples:
         table.add_row(*_row(dialogue, quadruple))
-        for span in filter(None, quadruple.spans):
-            cited.setdefault(span.utterance, set()).add(span)
     yield table
+    yield from _posts(dialogue, (span for row in dialogue.quadruples for span in row.spans if span))
+
+
+def _posts(dialogue: Dialogue, spans: Iterable[Span]) -> Iterator[RenderableType]:
+    """A blank line, then each post that has one of the spans."""
+    cited: dict[int, set[Span]] = {}
+    for span in spans:
+        cited.setdefault(span.utterance, set()).add(span)
     yield Text()
     for post in sorted(cited):
         utterance = dialogue.utterances[post]
@@ -85,13 +92,26 @@ def _excerpt(text: str, spans: Iterable[Span]) -> Text:
 
 
 def summary(dialogue: Dialogue) -> Iterator[RenderableType]:
-    """The summary."""
-    yield from map(plain, dialogue.summaries)
+    """The summary. In a digest, each statement is followed by its posts."""
+    if not (statements := dialogue.extra.get("summary_statements")):
+        yield from map(plain, dialogue.summaries)
+        return
+    for statement in statements:
+        posts = statement["posts"]
+        more = f" and {len(posts) - CITED:,} more" * (len(posts) > CITED)
+        cited = f" [{', '.join(map(str, posts[:CITED]))}{more}]"
+        yield Text.assemble(plain(statement["text"]), (cited, "dim"))
 
 
 def explained_summary(dialogue: Dialogue) -> Iterator[RenderableType]:
-    """The summary, then the concepts that the model drew on."""
+    """The summary, then the posts that a digest quotes or the concepts that a model drew on."""
     yield from summary(dialogue)
+    if statements := dialogue.extra.get("summary_statements"):
+        quotes = (quote for statement in statements for quote in statement["quotes"])
+        yield from _posts(
+            dialogue, (dialogue.span(one["utterance"], one["start"], one["end"]) for one in quotes)
+        )
+        return
     concepts = dialogue.extra.get("concepts")
     if not concepts:
         yield Text("No concepts were used.", "dim")

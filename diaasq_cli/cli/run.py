@@ -6,9 +6,10 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
@@ -24,6 +25,9 @@ from diaasq_cli.errors import DiaasqError, RecordError, notice
 from diaasq_cli.formats import ReadOptions
 from diaasq_cli.formats.fields import counted
 from diaasq_cli.formats.reading import Reading
+
+if TYPE_CHECKING:
+    from diaasq_cli.bulk.output import OutputFile
 
 RATE_WINDOW = 600
 """Seconds over which the time left is estimated. It has to span several batches of a slow model."""
@@ -98,14 +102,28 @@ class _Run:
         if not printed:
             raise self._nothing_done()
 
+    def _output(self, path: Path, render: Renderer) -> "OutputFile":
+        """The job's file. A run that began under an earlier release's default is finished with that."""
+        from diaasq_cli.bulk.output import OutputFile
+
+        shared = {**self.source.settings(), "--format": self.plan.format}
+        shared["--every-post"] = self.plan.every_post or None
+        output = OutputFile(path, render, self.job.settings() | shared)
+        if self.plan.resume and output.begun and (former := self.job.formerly()):
+            earlier = OutputFile(path, render, former.settings() | shared)
+            with suppress(DiaasqError):
+                earlier.ledger.check(path)
+                if former.settings() != self.job.settings():
+                    notice(f"{path} was begun with {former.model}, so that model finishes it.")
+                self.job, output = former, earlier
+        return output
+
     def save(self, path: Path, render: Renderer) -> None:
         """Write results to a file that `--resume` can finish."""
-        from diaasq_cli.bulk.output import OutputFile, locked
+        from diaasq_cli.bulk.output import locked
 
         self.stack.enter_context(locked(path))
-        settings = {**self.job.settings(), **self.source.settings(), "--format": self.plan.format}
-        settings["--every-post"] = self.plan.every_post or None
-        output = OutputFile(path, render, settings)
+        output = self._output(path, render)
         batches: Iterator[Batch] | None = self.batches
         if self.plan.resume and output.begun:
             if not self.source.repeatable:

@@ -25,7 +25,10 @@ def command(
     files: shared.Files,
     model: Annotated[
         str | None,
-        typer.Option(help="d-hgn (the default), textrank, longest-3, a folder or a Hugging Face repo."),
+        typer.Option(
+            help="digest, d-hgn-t5, d-hgn, textrank, longest-3, a folder or a Hugging Face repo. "
+            "Default: digest for verdicts on products and for Chinese, else d-hgn-t5."
+        ),
     ] = None,
     knowledge: Annotated[
         Path | None, typer.Option(help="An index made by diaasq knowledge build. Default: the model's own.")
@@ -35,7 +38,7 @@ def command(
         typer.Option(min=1, max=MAX_BEAM, help="The beam. Less is faster. Default: the model's own."),
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Show the concepts used and the utterances that they join.")
+        bool, typer.Option("--explain", help="Show the concepts used, or the posts that a digest quotes.")
     ] = False,
     output_format: Annotated[SummaryFormat | None, shared.format_option(SummaryFormat)] = None,
     output: shared.OutputOption = None,
@@ -48,7 +51,7 @@ def command(
     *,
     read_options: ReadOptions,
 ) -> None:
-    """Summarise each dialogue in a sentence or two."""
+    """Summarise each dialogue in a few sentences."""
     from diaasq_cli.bulk.jobs import Summarization
     from diaasq_cli.cli import result_tables
     from diaasq_cli.cli.run import run

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diaasq_cli.dialogue import ReplyTree
+from diaasq_cli.dialogue import Dialogue, ReplyTree
+from diaasq_cli.digest import digest
 from diaasq_cli.report import findings
 from diaasq_cli.report.names import UNNAMED, Names, tidy
 from diaasq_cli.report.quotes import choose_examples, places, reads_well, sentence
@@ -23,6 +24,8 @@ TEXT_BUDGET = 6_000_000
 MAX_POSTS = 200
 ABOVE = 2
 """How many posts above each quoted one a partly carried thread keeps."""
+CITED = 8
+"""How many posts are listed after a statement of a digest."""
 
 
 def _entries(report: Report, table: pd.DataFrame, names: Names) -> list[dict[str, Any]]:
@@ -76,6 +79,12 @@ def _carried_posts(posts: list[StoredPost], quoted: Iterable[int], allowance: in
     ]
 
 
+def _digest(dialogue: Dialogue | None) -> list[tuple[str, tuple[int, ...], int]]:
+    """Each statement, its first posts, and how many more it rests on."""
+    statements = digest(dialogue).statements if dialogue else ()
+    return [(one.text, one.posts[:CITED], len(one.posts[CITED:])) for one in statements]
+
+
 def _evidence(report: Report, position: pd.Series, per_cell: int) -> dict[str, Any]:
     """The quotations, best first, and their threads. `position` is each mention's place on the page."""
     mentions = report.mentions
@@ -98,7 +107,8 @@ def _evidence(report: Report, position: pd.Series, per_cell: int) -> dict[str, A
             }
         quoted = (place[0] for _, row in own for place in places(row) if place)
         carried = _carried_posts(posts, quoted, TEXT_BUDGET // len(by_thread))
-        threads.append({"id": name, "summary": summary, "size": len(posts), "posts": carried})
+        said = _digest(mentions.threads.dialogue(number))
+        threads.append({"id": name, "summary": summary, "digest": said, "size": len(posts), "posts": carried})
     return {"quotes": [quotes[rank] for rank in sorted(quotes)], "threads": threads}
 
 

@@ -75,6 +75,22 @@ def test_a_quotation_opens_its_reply_tree_with_linked_spans_and_the_summary(open
     assert page.locator(".quote").count() == 1
 
 
+def test_a_thread_has_its_digest_whose_statements_lead_to_their_posts(open_page, review):
+    page = open_page([THREAD | {"summary_model": "digest"}, review("Pixel", "screen")])
+    cell(page, "iPhone 13, battery life").click()
+    page.click(".quote")
+    assert page.locator(".digest li").all_text_contents()[:2] == [
+        "ana asked “😍😍 Is the iPhone 13 worth buying?”#0",
+        "ben criticised iPhone 13: “The battery life is poor”.#2",
+    ]
+    assert page.locator(".summary").count() == 0
+    page.click(".digest button:text('#2')")
+    assert "The battery life is poor." in page.inner_text(".post:focus")
+    cell(page, "Pixel, screen").click()
+    page.click(".quote")
+    assert page.locator(".post").count() == 1 and page.locator(".digest").count() == 0
+
+
 def test_search_finds_spellings_speakers_and_words(open_page, records):
     page = open_page(records)
     for query, product, quotes in [
@@ -120,6 +136,7 @@ def test_the_timeline_follows_a_product_and_needs_timestamps(open_page, records)
 
 def test_markup_in_any_field_stays_text(open_page, review):
     record = review(MARKUP, MARKUP + "\ud83d", speaker=MARKUP, id=MARKUP, summary=MARKUP, date="2026-03-04")
+    record["utterances"].append({"text": "Quite so."})
     records = [record, review(MARKUP.upper(), None), review("Pixel", None)]
     page = open_page(records, source=MARKUP + "\udcff", filters=MARKUP, min_speakers=1)
     page.locator("#heat .cell").first.click()
@@ -129,6 +146,7 @@ def test_markup_in_any_field_stays_text(open_page, review):
         ".tree .byline",
         ".chain",
         ".summary",
+        ".digest",
         "#evidence-title",
         "#bars",
         ".filters",

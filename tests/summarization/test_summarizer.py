@@ -113,7 +113,9 @@ def test_summarising_imports_only_what_it_needs(errand_model, trained, absent):
 @needs_bundled
 def test_the_bundled_model_summarises_a_chat_with_unseen_names(diaasq, sample_data):
     chat = (sample_data / "chat.txt").read_text(encoding="utf-8").replace("Lucy", "Oluwadamilola")
-    (record,) = json.loads(diaasq("summarize", "-", "--explain", "--format", "json", stdin=chat).stdout)
+    (record,) = json.loads(
+        diaasq("summarize", "-", "--model", "d-hgn", "--explain", "--format", "json", stdin=chat).stdout
+    )
     assert record["summary_model"] == "d-hgn"
     assert all(word in record["summary"] for word in ("Oluwadamilola", "Tom", "Saturday"))
     assert record["concepts"]

@@ -46,6 +46,7 @@ function replies(posts, quote, parent, depth) {
       "p",
       { class: "byline" },
       html("b", {}, speakerOf(post.speaker)),
+      html("span", {}, `#${post.index}`),
       unindented && html("span", {}, "to ", speakerOf(parent.speaker)),
       post.time && html("time", {}, day(post.time)),
     );
@@ -54,7 +55,7 @@ function replies(posts, quote, parent, depth) {
       "li",
       {},
       post.gap > 0 && html("p", { class: "gap muted" }, `${counted(post.gap, "post")} in between`),
-      html("article", { class: quoted ? "post quoted" : "post" }, byline, text),
+      html("article", { class: quoted ? "post quoted" : "post", id: `post-${post.index}`, tabindex: -1 }, byline, text),
       replies(posts, quote, post, depth + 1),
     );
   };
@@ -101,6 +102,22 @@ function drawLinks(tree) {
 
 const linkKeeper = new ResizeObserver((entries) => entries.forEach((entry) => drawLinks(entry.target)));
 
+/** What the thread concluded. Each statement's posts follow it, and lead to those that are shown below. */
+function digestView(statements, posts) {
+  const cite = (index) =>
+    posts.some((post) => post.index === index)
+      ? html("button", { type: "button", class: "link", onclick: () => byId(`post-${index}`).focus() }, `#${index}`)
+      : html("span", {}, `#${index}`);
+  const item = ([text, cited, more]) =>
+    html(
+      "li",
+      { dir: "auto" },
+      text,
+      html("span", { class: "cited muted" }, cited.map(cite), more > 0 && `and ${number(more)} more`),
+    );
+  return html("div", { class: "digest" }, html("h3", {}, "Digest"), html("ol", {}, statements.map(item)));
+}
+
 /** The panel's content for a quotation's thread. */
 function threadView(quote) {
   const thread = data.threads[quote.thread];
@@ -122,6 +139,7 @@ function threadView(quote) {
     ),
     thread.summary &&
       html("div", { class: "summary" }, html("h3", {}, "Summary"), html("p", { dir: "auto" }, thread.summary)),
+    thread.digest.length > 0 && digestView(thread.digest, posts),
     tree,
   ];
 }
