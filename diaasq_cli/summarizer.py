@@ -30,6 +30,14 @@ def _has_opinions(dialogue: Dialogue) -> bool:
     return bool(dialogue.quadruples) or (dialogue.quadruples is not None and "model" in dialogue.extra)
 
 
+def _with_unread(dialogue: Dialogue, extracted: Dialogue) -> Dialogue:
+    """The dialogue with the extractor's note of the posts whose language it could not read."""
+    noted = {
+        key: value for key, value in extracted.extra.items() if key in ("post_languages", "skipped_posts")
+    }
+    return replace(dialogue, extra={**dialogue.extra, **noted})
+
+
 def _explanation(summary: Summary) -> list[dict[str, Any]]:
     """The concepts, most attended first. `attention` is the mean of the utterances' own."""
     concepts = sorted(summary.concepts.items(), key=lambda item: -fmean(item[1].values()))
@@ -128,7 +136,8 @@ class Summarizer:
         for language, own in by_language.items() if self._digests else ():
             for place, found in self._opinions(own, language).items():
                 if language == "zh" or not self._chooses or digest.suits(found):
-                    results[place] = _result(given[place], DIGEST, digest.digest(found, language), explain)
+                    noted = _with_unread(given[place], found)
+                    results[place] = _result(noted, DIGEST, digest.digest(found, language), explain)
         for place in by_language["zh"].keys() - results.keys():
             results[place] = RecordError(
                 f"dialogue {given[place].id!r} is in Chinese, which only digest reads. {self._failures['zh']}"

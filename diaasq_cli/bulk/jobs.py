@@ -117,8 +117,9 @@ class Summarization:
 
     @staticmethod
     def unread(result: Dialogue | RecordError) -> list[str]:
-        """No post is skipped by itself: a dialogue is summarised whole or not at all."""
-        return []
+        """The language of each post that a digest left out. Other models read all of a dialogue or none."""
+        digested = isinstance(result, Dialogue) and "summary_statements" in result.extra
+        return Extraction.unread(result) if digested else []
 
 
 Work = Extraction | Summarization

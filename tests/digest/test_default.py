@@ -73,6 +73,14 @@ def test_results_are_not_extracted_again_and_statements_carry_their_posts(
     assert "--knowledge has no effect" in shown.stderr and not offline
 
 
+def test_posts_that_no_extractor_reads_are_reported(in_process, sample_data, tmp_path):
+    record = json.loads((sample_data / "kettles.json").read_text())
+    record["utterances"].append({"text": "Je ne suis pas très content, mais c'est une bonne idée."})
+    (tmp_path / "mixed.json").write_text(json.dumps(record))
+    done = in_process("summarize", tmp_path / "mixed.json", "--model", "digest", "--format", "json")
+    assert json.loads(done.stdout)[0]["skipped_posts"] == [4] and "1 post (fr 1)" in done.stderr
+
+
 def test_another_model_leaves_no_stale_statements(judged):
     digested = Summarizer("digest").summarize(judged)
     assert "summary_statements" not in Summarizer("textrank").summarize(digested).extra
