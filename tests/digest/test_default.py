@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import huggingface_hub
 import pytest
+from huggingface_hub import constants
 
 from diaasq_cli import DiaasqError, Dialogue, Summarizer, Utterance, read_dialogues, summarizer, to_record
 from diaasq_cli.errors import notice_once
@@ -23,7 +24,7 @@ def offline(tmp_path, monkeypatch):
         attempts.append(repo)
         raise OSError
 
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
     notice_once.cache_clear()
     return attempts
