@@ -36,13 +36,15 @@ def main(argv: Sequence[str] | None = None) -> None:
         list(islice(read_dialogues(args.valid), args.first)),
     )
     shown = list(map(model.reader.shown, gold))
-    found = model.find([part.dialogue for part, _ in shown])
+    found = model.find([part.dialogue for part in shown])
     scores = {}
     for penalty, agreement in product(LENGTH_PENALTIES, AGREEMENTS):
         search = model.search.model_copy(update={"length_penalty": penalty, "agreement": agreement})
         predicted = [
-            replace(dialogue, summaries=(model.reader.summary(choose(own.candidates, search).pieces, names),))
-            for dialogue, (own, _), (_, names) in zip(gold, found, shown, strict=True)
+            replace(
+                dialogue, summaries=(model.reader.summary(choose(own.candidates, search).pieces, part.names),)
+            )
+            for dialogue, (own, _), part in zip(gold, found, shown, strict=True)
         ]
         scores[search] = {name: round(value, 2) for name, value in validation_scores(gold, predicted).items()}
         print(search, "|", *(f"{name}={value}" for name, value in scores[search].items()), flush=True)

@@ -3,7 +3,7 @@
     python -m benchmarks.adapter_speed SAMSUM/val.json
 
 Our side runs from raw text, with its graph. The plain side has no adapter and gets its pieces ready-made, in
-batches of like length. Neither counts loading. Exits with 1 if ours is not twice as fast as the fastest other.
+batches of like length. Neither counts loading. Exits with 1 unless ours is twice as fast as every other.
 """
 
 import argparse
@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     ours = LoadedAdapter(ModelFolder.open(args.model, "summaries"), Options(device="cpu"))
     tokenizer, model = Seq2SeqFiles(str(ours.files.folder), ours.files.folder).load("cpu", True)
     dialogues, search = list(islice(read_dialogues(args.dialogues), args.first)), ours.search
-    pieces = {own: ours.reader.passage(ours.reader.shown(own)[0].dialogue, ()).pieces for own in dialogues}
+    pieces = {own: ours.reader.passage(ours.reader.shown(own).dialogue, ()).pieces for own in dialogues}
 
     def plain(size: int, some: Sequence[Dialogue]) -> list[str]:
         rows, texts = sorted(map(pieces.get, some), key=len), []

@@ -3,9 +3,9 @@
     python -m benchmarks.summaries_blind write DATA runs/blind
     python -m benchmarks.summaries_blind count runs/blind
 
-`write` draws threads and chats from the test splits. It puts each in sheet.md with its two summaries, shuffled
-and unnamed, and keeps their names in key.json. A judge who has seen only the sheet writes verdicts.jsonl, with a
-line for each summary: {"summary": "7A", "nothing_false": true, "main_point": false}.
+`write` draws threads and chats from the test splits. It puts each in sheet.md with its two summaries,
+shuffled and unnamed, and keeps their names in key.json. A judge who has seen only the sheet writes
+verdicts.jsonl, with a line for each summary: {"summary": "7A", "nothing_false": true, "main_point": false}.
 """
 
 import argparse
@@ -20,8 +20,8 @@ from diaasq_cli import Dialogue, Summarizer, read_dialogues, storage
 from diaasq_cli.formats import find_splits
 
 QUESTIONS = {
-    "nothing_false": "Does the dialogue support every statement, and is each credited to the right person and product?",
-    "main_point": "Would someone who read only the summary know what the dialogue was chiefly about and came to?",
+    "nothing_false": "Is every statement supported, and credited to the right person and product?",
+    "main_point": "From the summary alone, would one know what the dialogue was about and came to?",
 }
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Places = Mapping[int, Dialogue]
 """Some dialogues of a batch, by their place in it."""
 Value = TypeVar("Value")
-_OWN_KEYS = ("summary_parts", "summary_statements")
+_OWN_KEYS = ("summary_parts", "summary_posts", "summary_statements")
 
 
 def _has_opinions(dialogue: Dialogue) -> bool:
@@ -60,6 +60,12 @@ def _result(dialogue: Dialogue, model: str, summary: Summary | digest.Digest, ex
     elif summary.parts > 1:
         extra["summary_parts"] = summary.parts
         notice_once(f"Dialogues that are too long for {model} to read at once are summarised in parts.")
+    elif summary.read:
+        extra["summary_posts"] = list(summary.read)
+        notice_once(
+            f"Of a dialogue that is too long for {model}, it reads the start, the end and the most central "
+            "posts. The JSON lists them as summary_posts."
+        )
     if explain:
         extra["concepts"] = _explanation(summary) if isinstance(summary, Summary) else []
     return replace(dialogue, summaries=(summary.text,), extra=extra)
@@ -123,7 +129,7 @@ class Summarizer:
         """Summarise many at once, which is faster. A dialogue that cannot be summarised gives its error.
 
         `extra` gains `summary_model`; `summary_statements` for a digest; `summary_parts` if the dialogue was
-        divided; and with `explain`, `concepts`.
+        divided, or `summary_posts` if it was not all read; and with `explain`, `concepts`.
         """
         given = list(dialogues)
         results: dict[int, Dialogue | RecordError] = {}

@@ -21,6 +21,8 @@ class Summary:
     text: str
     parts: int = 1
     concepts: dict[str, dict[int, float]] = field(default_factory=dict)
+    read: tuple[int, ...] | None = None
+    """The utterances that it rests on, if the model could not read all of the dialogue."""
 
 
 @dataclass(frozen=True)

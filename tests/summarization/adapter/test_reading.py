@@ -44,10 +44,10 @@ def test_replies_are_edges(files, without, expected):
 
 @pytest.mark.parametrize("name", ["李雷", "Zoë 🌸", "xX_qzx9v_Kp77_zzw0_Xx", "a{b}\\1", "115712"])
 def test_any_name_comes_back_as_it_was_written(reader, name):
-    part, names = reader.shown(Dialogue("d", (Utterance("Ask Alex.", name), Utterance("Fine.", "Bob"))))
+    part = reader.shown(Dialogue("d", (Utterance("Ask Alex.", name), Utterance("Fine.", "Bob"))))
     shown = part.dialogue.utterances[0].speaker
     assert (
-        reader.summary(reader.target(f"{shown} tells Bob to ask Alex."), names)
+        reader.summary(reader.target(f"{shown} tells Bob to ask Alex."), part.names)
         == f"{name} tells Bob to ask Alex."
     )
 
@@ -67,7 +67,7 @@ def test_whatever_is_read_fits_the_limit(reader, posts):
         Utterance("word " + text * times, name, index // 2 if index else None)
         for index, (name, text, times) in enumerate(posts)
     )
-    part, _ = reader.shown(Dialogue("d", tuple(utterances)))
+    part = reader.shown(Dialogue("d", tuple(utterances)))
     assert part.origins[0] == 0 and len(reader.passage(part.dialogue, ()).pieces) <= 128 * 1.25
 
 

@@ -39,7 +39,7 @@ def test_it_equals_transformers(make_t5, kind):
 
 
 def test_another_kind_of_model_is_refused(small_encoder):
-    with pytest.raises(DiaasqError, match="is a bert model. Use one of: t5"):
+    with pytest.raises(DiaasqError, match="Use one of: t5"):
         find_t5(str(small_encoder))
 
 

@@ -65,12 +65,14 @@ class AdapterJob(Job):
         )
 
     def _passage(self, dialogue: Dialogue, concepts: Sequence[Concept]) -> tuple[Passage, dict[str, str]]:
-        part, names = self.reader.shown(dialogue)
+        part = self.reader.shown(dialogue)
         places = {origin: place for place, origin in enumerate(part.origins)}
         kept = (
             Concept(name, tuple(places[post] for post in posts if post in places)) for name, posts in concepts
         )
-        return self.reader.passage(part.dialogue, [own for own in kept if len(own.utterances) > 1]), names
+        return self.reader.passage(
+            part.dialogue, [own for own in kept if len(own.utterances) > 1]
+        ), part.names
 
     def loss(self, examples: Sequence[int], randoms: Sequence[Random]) -> Tensor:
         passages, targets = [], []

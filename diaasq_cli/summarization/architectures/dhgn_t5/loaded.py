@@ -38,7 +38,7 @@ class LoadedAdapter:
 
     def fingerprint(self) -> str:
         lookup = self.index and (storage.file_digest(self.index.path), syntax.pipeline_version("en"))
-        return f"{self.folder.digest()} {self.files.revision} {self.search} {lookup}"
+        return f"{self.folder.digest()} {self.folder.config.encoder_revision} {self.search} {lookup}"
 
     @cached_property
     def reader(self) -> Reader:
@@ -62,13 +62,13 @@ class LoadedAdapter:
 
     def summarize(self, dialogues: Sequence[Dialogue]) -> list[Summary]:
         shown = list(map(self.reader.shown, dialogues))
-        results = self.find([part.dialogue for part, _ in shown])
+        results = self.find([part.dialogue for part in shown])
         summaries = []
-        for (part, names), (found, concepts) in zip(shown, results, strict=True):
+        for part, (found, concepts) in zip(shown, results, strict=True):
             weights = iter(found.attention)
             attention = {
                 name: {part.origins[post]: next(weights) for post in posts} for name, posts in concepts
             }
-            text = self.reader.summary(choose(found.candidates, self.search).pieces, names)
-            summaries.append(Summary(text, concepts=attention))
+            text = self.reader.summary(choose(found.candidates, self.search).pieces, part.names)
+            summaries.append(Summary(text, concepts=attention, read=None if part.whole else part.origins))
         return summaries

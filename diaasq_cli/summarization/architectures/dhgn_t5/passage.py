@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
@@ -13,7 +14,7 @@ from diaasq_cli.summarization.data import graph as types
 from diaasq_cli.summarization.data.condensing import condense
 from diaasq_cli.summarization.data.graph import Concept, DialogueGraph
 from diaasq_cli.summarization.data.speakers import renamed, renaming, stand_ins
-from diaasq_cli.summarization.method import Part, speaker_name
+from diaasq_cli.summarization.method import speaker_name
 
 ANSWERED_BY, REV_ANSWERED_BY = range(len(types.EDGE_TYPES), len(types.EDGE_TYPES) + 2)
 RELATIONS = REV_ANSWERED_BY + 1
@@ -21,6 +22,7 @@ NO_NODE = -1
 _NAME_PIECES = 8
 """A longer name is seldom copied without a slip."""
 _PLAIN = str.maketrans("‘’“”`", "''\"\"'")
+_SPECIAL = re.compile("<(?=/s>|pad>|extra_id_)")
 _SENTENCE = re.compile(r"(?<=[.!?]) ")
 
 
@@ -37,6 +39,17 @@ class Passage:
     edges: list[tuple[int, int, int]]
 
 
+class Shown(NamedTuple):
+    """What T5 is shown of a dialogue."""
+
+    dialogue: Dialogue
+    origins: tuple[int, ...]
+    """The index in the user's dialogue of each utterance."""
+    names: dict[str, str]
+    """The real name behind each stand-in."""
+    whole: bool
+
+
 class Reader:
     """Turns dialogues into passages, and pieces into summaries."""
 
@@ -48,7 +61,6 @@ class Reader:
             if token.special and index not in tokenizer.encode("").ids
         ]
         """Padding, the unknown piece and the sentinels."""
-        tokenizer.encode_special_tokens = True  # a post that spells one out is text like any other
 
     def _bare(self, text: str) -> list[int]:
         return self.tokenizer.encode(_readable(text), add_special_tokens=False).ids
@@ -61,8 +73,8 @@ class Reader:
         pieces = self._bare(name)
         return len(pieces) <= _NAME_PIECES and self.tokenizer.decode(pieces) == name
 
-    def shown(self, dialogue: Dialogue) -> tuple[Part, dict[str, str]]:
-        """What fits of a dialogue, and the real name behind each stand-in for one that T5 cannot spell."""
+    def shown(self, dialogue: Dialogue) -> Shown:
+        """What fits of a dialogue, with stand-ins for the names that T5 cannot spell."""
         room = self.recipe.most_pieces - len(self.tokenizer.encode(self.recipe.prompt))
 
         def size(name: str, text: str) -> int:
@@ -71,7 +83,8 @@ class Reader:
         part = condense(dialogue, size, room)
         names = dict.fromkeys(map(speaker_name, part.dialogue.utterances))
         aliases = stand_ins([name for name in names if not self._copyable(name)], part.dialogue)
-        return Part(renamed(part.dialogue, aliases), part.origins), {new: old for old, new in aliases.items()}
+        real = {new: old for old, new in aliases.items()}
+        return Shown(renamed(part.dialogue, aliases), part.origins, real, whole=part.dialogue is dialogue)
 
     def passage(self, dialogue: Dialogue, concepts: Sequence[Concept]) -> Passage:
         """A `Name: text` line for each utterance, within the prompt."""
@@ -113,4 +126,5 @@ class Reader:
 
 
 def _readable(text: str) -> str:
-    return " ".join(text.encode(errors="replace").decode().translate(_PLAIN).split())
+    """A post that spells out the end mark or a sentinel is text like any other."""
+    return " ".join(_SPECIAL.sub("< ", text.encode(errors="replace").decode().translate(_PLAIN)).split())
