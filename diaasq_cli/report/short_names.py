@@ -1,35 +1,31 @@
 """The ways in which people shorten or misspell a product's name."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import IntEnum
 
-from diaasq_cli.report.names import HAN, product_words
+from diaasq_cli.report.name_words import GRADES, LINES, Words, is_model, numbers_in
 
-Words = tuple[str, ...]
 Makers = Mapping[str, Collection[str]]
 """From a word to those that stand before it at the start of a name, as "galaxy" leads to "samsung"."""
 
 LONGEST = 12
 """A name with more words, such as a shop's listing, is shortened only to its first ones."""
 
-_WORD = re.compile(rf"[{HAN}]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|#")
-_NO_PART = re.compile(
-    r"^[2-9] ?x ?(?=\w{4})|^(?:base|regular|standard) (?=.*\d)|(?<=\d) (?:base|regular)(?: model)?$|'s\b"
-)
-"""How many, or that it is the plain model: "2x 3090", "base 17"."""
-_PLURAL = re.compile(r"([A-Za-z]{2}[A-Za-np-rt-z]|\d{4}|[A-Z]{2} ?\d+)s$")
-_GRADES = frozenset(("pro", "max", "plus", "ultra", "super"))
-_LINES = _GRADES | {*("air", "mini", "lite", "se", "fe", "xl", "ti", "slim", "classic", "one")}
-_LINES |= {*("note", "tab", "pad", "book", "watch", "buds", "fold", "flip")}
-"""Words that make another model, wherever they stand."""
 _KINDS = re.compile(
-    " (?:com|net|org|inc|ltd|app|hotels?|air ?lines?|airways|motors|restaurant|cafe|steakhouse|beer"
-    "|网|商 城|酒 店|饭 店|餐 厅|航 空|公 司)$"
+    " (?:hotels?|air ?lines?|airways|motors|restaurant|cafe|steakhouse|beer|商 城|酒 店|饭 店|餐 厅|航 空)$"
 )
 """Endings that say what a thing is, and not which."""
 _MODEL_KINDS = re.compile(r" (?:phone|headphones|earbuds|speaker|laptop|console|手 机|耳 机|\d+ [gt]b)$")
 """Endings that say nothing after a model's number, though after a maker's name they make a product."""
+LINKS = frozenset(("for", "on", "of", "by", "with", "at", "in"))
+"""What follows one of these is another thing's name: "Spotify for Android"."""
+_INITIALS = "abcdefghjklmnopqrstwxyz"
+_FIRST_OF_EACH = [
+    character.encode("gb2312") for character in "啊芭擦搭蛾发噶哈击喀垃妈拿哦啪期然撒塌挖昔压匝亍"
+]
+"""GB 2312 lists the common characters in the order of their pinyin. The last here begins the rare ones."""
 
 
 class Fit(IntEnum):
@@ -37,53 +33,37 @@ class Fit(IntEnum):
 
     NEVER = 0
     """It may mean it, but is never taken to: "Pixel" for "Pixel 9"."""
-    LIKELY = 1
+    POSSIBLE = 1
+    """If it seldom comes without the name: "Scout" for "Llama 4 Scout"."""
+    LIKELY = 2
     """If people use the two in the same threads: "Marquis" for "Marriott Marquis"."""
-    SURE = 2
+    SURE = 3
     """Unless it fits another product too: "S24 Ultra" for "Galaxy S24 Ultra"."""
-
-
-def words_of(name: str) -> Words:
-    """Runs of letters, numbers, and single Chinese characters."""
-    return tuple(_WORD.findall(_NO_PART.sub("", product_words(name)).replace("+", " plus ")))
-
-
-def numbers_in(words: Words) -> list[str]:
-    """The words that are numbers."""
-    return [word for word in words if word[0].isdigit()]
 
 
 def find_makers(names: Iterable[Words]) -> Makers:
     """The makers that these names tell of. A word that follows several is no one's brand."""
     makers: dict[str, set[str]] = {}
     for maker, brand, *_ in (words for words in names if len(words) > 2):
-        if min(len(maker), len(brand)) > 2 and brand not in _LINES and not numbers_in((maker, brand)):
+        if min(len(maker), len(brand)) > 2 and brand not in LINES and not numbers_in((maker, brand)):
             makers.setdefault(brand, set()).add(maker)
     return {brand: own for brand, own in makers.items() if len(own) < 3}
-
-
-def _is_model(words: Words) -> bool:
-    """Whether they alone name a model, as "S24" and "3090" do, and "15 Pro", "X1" and "2024" do not."""
-    numbers = numbers_in(words)
-    own = [word for word in words if word not in _GRADES]
-    if own == numbers:
-        return any(re.fullmatch(r"(?!19|20[0-4])\d{4,}", number) for number in numbers)
-    return bool(numbers) and len("".join(own)) > 2
 
 
 def _endings(words: Words, makers: Makers) -> Iterator[tuple[Words, Fit]]:
     """The name without its maker, or with part of it: "XM4" and "Sony XM4" for "Sony WH-1000XM4"."""
     for start in range(1, len(words)):
         dropped, rest = words[:start], words[start:]
-        coded = _is_model(rest) and rest[0].isalpha()
+        coded = is_model(rest) and rest[0].isalpha()
         loses_number = any(
             len(number) < 3 or not coded or rest[0] in dropped for number in numbers_in(dropped)
         )
         slight = len("".join(rest)) < (2 if rest[0].isascii() else 3)
-        if loses_number or slight or _LINES.intersection(dropped) or _LINES.issuperset(rest):
+        other = LINES.intersection(dropped) or dropped[-1] in LINKS
+        if loses_number or slight or other or LINES.issuperset(rest):
             yield rest, Fit.NEVER
             continue
-        yield rest, Fit.SURE if _is_model(rest) else Fit.LIKELY
+        yield rest, Fit.SURE if is_model(rest) else Fit.LIKELY
         if coded and len(words[0]) > 2:
             yield from (((*words[:kept], *rest), Fit.SURE) for kept in range(1, start))
             yield from (((maker, *rest), Fit.SURE) for maker in makers.get(words[0], ()))
@@ -94,7 +74,7 @@ def _beginnings(words: Words, reviewed: bool) -> Iterator[tuple[Words, Fit]]:
     for end in range(1, min(len(words), LONGEST)):
         if numbers_in(words[:end]):
             return
-        if reviewed and words[end] not in _GRADES:
+        if reviewed and words[end] not in GRADES:
             yield words[:end], Fit.LIKELY
         elif end == 1 or not words[0].isascii():
             yield words[:end], Fit.NEVER
@@ -104,7 +84,7 @@ def _clipped(words: Words) -> Iterator[tuple[Words, Fit]]:
     """As "S24U" is of "S24 Ultra", "Win 11" of "Windows 11", and "PS5" of "PlayStation 5"."""
     if numbers := numbers_in(words):
         after = words.index(numbers[-1]) + 1
-        if (grades := words[after:]) and _GRADES.issuperset(grades):
+        if (grades := words[after:]) and GRADES.issuperset(grades):
             yield (*words[:after], "".join(grade[0] for grade in grades)), Fit.SURE
         if after == 2:
             first = words[0][:20]
@@ -114,16 +94,36 @@ def _clipped(words: Words) -> Iterator[tuple[Words, Fit]]:
                 )
 
 
-def _misspelt(words: Words) -> Iterator[tuple[Words, Fit]]:
-    """With a letter missing inside a long word, or two letters swapped."""
+def _initial(word: str) -> str:
+    """A word's first letter, which for a common Chinese character is that of its pinyin."""
+    place = bisect(_FIRST_OF_EACH, word.encode("gb2312", "ignore"))
+    return _INITIALS[place - 1] if 0 < place <= len(_INITIALS) else word[0]
+
+
+def _abbreviated(words: Words) -> Iterator[tuple[Words, Fit]]:
+    """As "BA" is of "British Airways", "VS Code" of "Visual Studio Code", "JD" of 京东, "YT" of "YouTube"."""
+    if numbers_in(words):
+        return
+    initials = tuple(map(_initial, words))
+    if len(words) == 1:
+        yield from (((*initials, letter), Fit.POSSIBLE) for letter in words[0][3:-2][:10])
+    elif all(len(word) > 1 for word in words):
+        yield from (((*initials[:end], *words[end:]), Fit.LIKELY) for end in range(2, len(words) + 1))
+    elif not any(map(str.isascii, words)):
+        yield initials, Fit.POSSIBLE
+
+
+def slips(words: Words) -> Iterator[Words]:
+    """A slip in a long word. Two names that share one differ by a letter, or by a swap of two.
+
+    A final letter goes only if it is a plural's, as it may be a model's: "iPhoneX", "iPhoneXs".
+    """
     for index, word in enumerate(words):
-        if 6 <= len(word) <= 20 and word.isalpha():
-            for at in range(1, len(word) - 1):
-                for typed in (word[at + 1], word[at + 1] + word[at]):
-                    yield (
-                        (*words[:index], word[:at] + typed + word[at + 2 :], *words[index + 1 :]),
-                        Fit.LIKELY,
-                    )
+        if 5 <= len(word) <= 20 and word.isalpha():
+            plural = word[-1] == "s"
+            typed = [word[:at] + word[at + 1 :] for at in range(1, len(word) - 1 - plural)]
+            typed.append(word[:-1] if plural and word[-2] != "x" else word[:-2] + word[-1] + word[-2])
+            yield from ((*words[:index], slip, *words[index + 1 :]) for slip in typed)
 
 
 def short_forms(words: Words, makers: Makers, *, reviewed: bool) -> Iterator[tuple[Words, Fit]]:
@@ -134,14 +134,7 @@ def short_forms(words: Words, makers: Makers, *, reviewed: bool) -> Iterator[tup
     for form, fit in [(words, Fit.SURE), *_endings(words, makers)]:
         yield form, fit
         yield from ((short, min(fit, own)) for short, own in _clipped(form))
-    yield from _misspelt(words)
+    yield from _abbreviated(words)
     yield tuple(_KINDS.sub("", " ".join(words)).split()), Fit.SURE
     if numbers_in(model := tuple(_MODEL_KINDS.sub("", " ".join(words)).split())):
         yield model, Fit.SURE
-    if len(words) > 1 and all(word.isalpha() and len(word) > 1 for word in words):
-        yield ("".join(word[0] for word in words),), Fit.LIKELY
-
-
-def singular(name: str) -> Words:
-    """The words without the "s" of "Kindles", "3090s" or "XM4s". That of "6s", "A52s" or "XS" stays."""
-    return words_of(_PLURAL.sub(r"\1", name))

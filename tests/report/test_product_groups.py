@@ -49,6 +49,87 @@ def test_a_products_names_are_joined_and_its_neighbours_are_not(products):
     assert groups(in_one_thread(name for product in products for name in product)) == products
 
 
+SHORTENED = {
+    "a word left out": [("Acme Nova Lumen", "Acme Lumen"), ("Acme 3 70B", "Acme 70B"), ("东方快运", "东快")],
+    "another order": [("Acme 4 Lumen", "Lumen 4"), ("Harbour Regent", "Regent Harbour")],
+    "the middle": [("Acme Lumen X", "Lumen"), ("Acme Nova Z series", "Nova Z")],
+    "the word after the number": [("Acme 4 Air", "Air"), ("Acme Nova 70 Ti Super", "Ti Super")],
+    "a long name's start": [("Old Mill Lane Pale Ale", "Old Mill"), ("Acme 3 70B Chat", "Acme 3 70B")],
+    "a range before a code": [("Acme Arc Pro K70", "K70")],
+    "a trade": [("Juniper Bar & Grill", "Juniper"), ("Maple Inn Downtown", "Maple"), ("青禾寿司店", "青禾")],
+    "a site or a firm": [("Acme.com", "Acme app", "Acme, Inc", "Acme"), ("青禾网", "青禾APP", "青禾")],
+    "initials": [("Blue Ridge Pass", "BR Pass"), ("DoorDash", "DD"), ("京东", "JD"), ("比亚迪", "BYD")],
+    "a slip": [
+        ("Tesla", "Telsa"),
+        ("Vulkan", "Vulcan"),
+        ("Ollama", "Olllama"),
+        ("Acme Studio", "Acme Studios"),
+    ],
+    "a possessive": [("Tom's Diner", "Toms Diner", "Tom´s Diner"), ("Salt & Straw", "Salt and Straw")],
+    "a plural": [("Acme Xeno 8480", "8480s")],
+    "a generation": [("QC35 II", "QC35 2"), ("AirPods Pro 2", "AirPods Pro 2nd gen", "AirPods Pro gen 2")],
+}
+
+
+@pytest.mark.parametrize("kind", SHORTENED)
+def test_each_way_of_shortening_a_name_is_followed(kind):
+    for names in SHORTENED[kind]:
+        assert groups(in_one_thread(names)) == [list(names)]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Samsung Galaxy Z Fold 7", "Fold", "Galaxy", "Samsung"),
+        ("Uber Eats", "Uber"),
+        ("UberEats", "Uber"),
+        ("Amazon Prime Video", "Amazon Prime"),
+        ("Spotify for Android", "Android"),
+        ("Moto G7 Power", "Moto G7"),
+        ("QC35 II", "QC35"),
+        ("Xperia 1 5", "Xperia 5 1"),
+        ("Galaxy S20 5G", "5G"),
+        ("Galaxy Tab S9", "S9"),
+        ("宋 L DMi", "宋 DMi"),
+        ("黑苹果", "白苹果"),
+        ("iphone", "iphonex", "iphonexs", "iphonexr"),
+        ("RTX 4070 Super", "4070"),
+    ],
+    ids=lambda names: names[0],
+)
+def test_a_maker_a_range_or_a_neighbour_is_not_taken_for_a_short_name(names):
+    assert len(groups(in_one_thread(names))) == len(names)
+
+
+def test_a_part_of_a_name_joins_it_only_if_it_seldom_comes_alone():
+    assert len(groups({"Juniper Bar": [0], "Juniper": [0, 1]})) == 1
+    assert len(groups({"Juniper Bar": [0], "Juniper": [0, 1, 2]})) == 2
+    assert len(groups({"DoorDash": [0], "DD": [1]})) == 2
+
+
+def test_a_common_name_takes_in_its_form_with_a_known_maker():
+    sightings = {"Google Pixel": [0], "Pixel": range(30)}
+    assert len(groups(sightings)) == 2
+    assert groups(sightings | {"Google": [5]}) == [["Google Pixel", "Pixel"], ["Google"]]
+
+
+def test_names_a_letter_apart_are_two_if_both_are_common_or_they_never_meet():
+    assert len(groups({"nestjs": [0, 0, 1], "nextjs": [0, 1]})) == 2
+    assert len(groups({"Vulkan": range(9), "Vulcan": [9]})) == 2
+    assert len(groups({"Marshall": [0], "Marshall's": [0], "Marshalls": [1]})) == 2
+
+
+def test_a_plural_does_not_join_a_model_to_its_super_version():
+    assert groups(in_one_thread(["4070", "4070s", "4070 Super"])) == [["4070", "4070s"], ["4070 Super"]]
+    assert len(groups(in_one_thread(["4070s", "4070 Super"]))) == 1
+
+
+def test_the_more_a_thread_speaks_of_a_product_the_more_a_short_name_there_means_it():
+    sightings = {"iPhone 13": [0] * 9, "Xiaomi 13": [0], "13": [0]}
+    assert groups(sightings) == [["iPhone 13", "13"], ["Xiaomi 13"]]
+    assert len(groups(sightings | {"Xiaomi 13": [0] * 3})) == 3
+
+
 def test_a_short_name_that_fits_two_products_stays_apart_until_one_clearly_leads():
     sightings = {"WH-1000XM4": [0, 1], "WF-1000XM4": [0, 2], "XM4": [0]}
     assert len(groups(sightings)) == 3
