@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from diaasq_cli.dialogue import ROLES, Dialogue, Span
+from diaasq_cli.dialogue import ROLES, Dialogue
 from diaasq_cli.errors import DiaasqError, notice
 from diaasq_cli.report.coverage import Coverage, find_stars
 from diaasq_cli.report.names import UNNAMED, Names
@@ -81,7 +81,7 @@ class _Reader:
         posts: dict[int, tuple[str, float, float]] = {}
         named = {(span.text, span.utterance) for span in dialogue.spans.get("target", ())}
         for quadruple in dialogue.quadruples:
-            target, aspect, opinion = quadruple.spans
+            target, aspect, opinion = spans = quadruple.spans
             anchor = opinion or aspect or target
             if anchor is None or quadruple.polarity is None:
                 self.doubts["unjudged"] += 1
@@ -106,12 +106,12 @@ class _Reader:
                 named.add((target.text, target.utterance))
             about = _code(self.aspects, aspect.text if aspect else "")
             wording = _code(self.wordings, opinion.text if opinion else "")
-            self.numbers.extend((thread, post, product, about, wording, reviewed, person))
-            self.numbers.extend(
-                (SIGNS[quadruple.polarity], *_place(target), *_place(aspect), *_place(opinion))
-            )
-            self.measures.extend(
-                (math.nan if quadruple.confidence is None else quadruple.confidence, time, stars)
+            numbers = [thread, post, product, about, wording, reviewed, person, SIGNS[quadruple.polarity]]
+            for span in spans:
+                numbers += (span.utterance, span.start, span.end) if span else _NO_SPAN
+            self.numbers.fromlist(numbers)
+            self.measures.fromlist(
+                [math.nan if quadruple.confidence is None else quadruple.confidence, time, stars]
             )
         for spelling, _ in named:
             self.sightings[spelling].append(thread)
@@ -159,11 +159,7 @@ def _default_target(dialogue: Dialogue, post: int) -> str:
 
 
 def _code(codes: dict[str, int], spelling: str) -> int:
-    return codes.setdefault(spelling, len(codes)) if spelling.strip() else UNNAMED
-
-
-def _place(span: Span | None) -> tuple[int, int, int]:
-    return (span.utterance, span.start, span.end) if span else _NO_SPAN
+    return UNNAMED if not spelling or spelling.isspace() else codes.setdefault(spelling, len(codes))
 
 
 def read_mentions(dialogues: Iterable[Dialogue], threads: ThreadStore, naming: Naming) -> Mentions:

@@ -40,8 +40,8 @@ def singular(name: str) -> Words:
 def wordings_of(name: str) -> list[Words]:
     """Its words, and those of "Rays Pizza" for "Ray's Pizza" and of "XM4" for "XM4s"."""
     words = words_of(name)
-    other = singular(name) if numbers_in(words) else words_of(_POSSESSIVE.sub("s", name))
-    return [words] if other == words else [words, other]
+    other = _PLURAL.sub(r"\1", name) if numbers_in(words) else _POSSESSIVE.sub("s", name)
+    return [words] if other == name else [words, words_of(other)]
 
 
 def squeezed(words: Words) -> str:

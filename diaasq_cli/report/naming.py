@@ -80,7 +80,8 @@ def _keep_listed(names: Names, listed: Groups, joined: Mapping[str, str]) -> Nam
 
 
 def _plain(text: str) -> str:
-    return tidy(text).lower()
+    plain = tidy(text).lower()
+    return text if plain == text else plain  # most are, and need no second copy
 
 
 def _themes(aspects: Counter[str], opinions: Counter[str], naming: Naming) -> tuple[Themes, str | None]:
@@ -107,27 +108,27 @@ def name_aspects(
     counts = _counts(rows["aspect_spelling"], len(spellings))
     bare = (rows["aspect_spelling"] == UNNAMED) & (rows["wording"] != UNNAMED) & naming.group
     # A comparison of several products is several opinions, but one use of its words.
-    uses = rows.loc[bare, ["thread", "post", "wording"]].drop_duplicates()
-    unplaced = uses["wording"].value_counts().to_dict()
+    uses = rows.loc[bare, ["thread", "post", "wording"]].drop_duplicates()["wording"].value_counts()
+    unplaced = [_plain(wordings[wording]) for wording in uses.index]
     aspects: Counter[str] = Counter()
     usual: dict[str, str] = {}
-    for count, spelling in sorted(zip(counts, spellings, strict=True), reverse=True):
-        aspects[usual.setdefault(aspect_key(spelling), _plain(spelling))] += count
+    keys = list(map(aspect_key, spellings))
+    for count, spelling, key in sorted(zip(counts, spellings, keys, strict=True), reverse=True):
+        aspects[usual.setdefault(key, _plain(spelling))] += count
     opinions: Counter[str] = Counter()
-    for wording, count in unplaced.items():
-        opinions[_plain(wordings[wording])] += count
+    for text, count in zip(unplaced, uses, strict=True):
+        opinions[text] += count
     themes, ungrouped = _themes(aspects, opinions, naming)
 
     aliased = {aspect_key(alias) for name, others in aliases.items() for alias in (name, *others)}
     places = {spelling: index for index, spelling in enumerate(spellings)}
     guessed: NDArray[np.int32] = np.full(len(wordings) + 1, UNNAMED, dtype=np.int32)
-    for wording in unplaced:
-        text = _plain(wordings[wording])
+    for wording, text in zip(uses.index, unplaced, strict=True):
         if theme := text if aliased and aspect_key(text) in aliased else themes.opinions.get(text):
             guessed[wording] = places.setdefault(theme, len(places))
     joined = {key: aspect_key(themes.aspects.get(text, text)) for key, text in usual.items()}
     if naming.group:  # a theme goes by its commonest words, however they are spelt
-        totals = (aspects[usual[aspect_key(spelling)]] for spelling in spellings)
+        totals = (aspects[usual[key]] for key in keys)
         counts = [total * len(rows) + count for total, count in zip(totals, counts, strict=True)]
     counts += [0] * (len(places) - len(spellings))
     names = group_names("aspect", list(places), counts, aliases, joined)

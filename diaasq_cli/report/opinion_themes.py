@@ -37,8 +37,8 @@ def _name(kind: Mapping[str, int]) -> str:
     """The run of words that covers most of these opinions' text, or if they share none, the commonest one."""
     runs: Counter[str] = Counter()
     for text in kind:
-        pairs = combinations_with_replacement(list(_WORD.finditer(text))[:16], 2)
-        runs.update(dict.fromkeys((text[first.start() : last.end()] for first, last in pairs), 1))
+        pairs = combinations_with_replacement([word.span() for word in _WORD.finditer(text)][:16], 2)
+        runs.update(list(dict.fromkeys([text[start:end] for (start, _), (_, end) in pairs])))
     least = max(2, 0.4 * len(kind))
     shared = [
         run
@@ -62,8 +62,9 @@ def place_opinions(
     bar = np.maximum(least, vague + MARGIN)
 
     def likest(text: str, likeness: Vectors, needed: float) -> str | None:
-        name = names[likeness.argmax()] if names else None
-        return name if name and likeness.max() + SHARED_WORD * _holds(text, name) >= needed else None
+        if not names or (best := likeness[index := likeness.argmax()]) + SHARED_WORD < needed:
+            return None
+        return names[index] if best >= needed or _holds(text, names[index]) else None
 
     placed = {
         texts[index]: theme

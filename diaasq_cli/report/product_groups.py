@@ -29,7 +29,6 @@ class _Name:
         self.threads: Counter[int] = Counter()
         """The posts in each thread that use it, or a name that has joined it."""
         self.posts = 0
-        self.fixed = False
         self.fits: dict[_Name, Fit] = {}
         """The longer names that it may stand for."""
         self.parent = self
@@ -86,9 +85,8 @@ def _collect(sightings: Mapping[str, Collection[int]], fixed: Collection[str]) -
         bag = tuple(sorted(words)) if len(numbers_in(words)) == 1 else words
         known = (names.get(squeezed(wording)) for wording in wordings[spelling])
         name = next(filter(None, known), None) or unordered.get(bag)
-        one = names.get(squeezed(singular(spelling)))
-        if name is None and one and not one.threads.keys().isdisjoint(seen):
-            name = one
+        if name is None and (one := names.get(squeezed(singular(spelling)))):
+            name = None if one.threads.keys().isdisjoint(seen) else one
         if name is None or (spelling in fixed and key not in name.keys):
             name = _Name(wordings[spelling])
         name.wordings += [words] * (words not in name.wordings)
@@ -98,7 +96,6 @@ def _collect(sightings: Mapping[str, Collection[int]], fixed: Collection[str]) -
         name.keys.add(key)
         name.threads.update(seen)
         name.posts += len(seen)
-        name.fixed |= spelling in fixed
     return names
 
 
@@ -160,13 +157,15 @@ def join_products(
     `sightings` has, for each spelling, the thread of each post that uses it. The `reviewed` and the `listed`
     spellings are the user's own names for products, and no two of them are joined.
     """
-    index = _collect(sightings, {*reviewed, *listed})
+    fixed = {*reviewed, *listed}
+    index = _collect(sightings, fixed)
     names = list(dict.fromkeys(index.values()))
     shortened = _shortened(index, names, set(map(product_key, reviewed)))
     for short, name, fit in chain(shortened, _branded(index, names), _parts(names), _misspelt(names)):
         if short is not name:
             short.fits[name] = max(fit, short.fits.get(name, fit))
-    named = {name for name in names if name.fixed}
+    fixed_keys = set(map(product_key, fixed))
+    named = {name for name in names if not fixed_keys.isdisjoint(name.keys)}
     longest_first = sorted(names, key=lambda name: -len(name.text))
     for name in longest_first * 2:  # two rivals for a short name may since have turned out to be one
         if name.root is name and (product := name.meaning()) and not {name, product} <= named:

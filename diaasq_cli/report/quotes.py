@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from diaasq_cli.dialogue import ROLES
 from diaasq_cli.report.mentions import Mentions
@@ -28,25 +30,28 @@ class Quotation:
     thread: str
 
 
+def _ranks(groups: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many of its own group stand before each."""
+    return np.asarray(pd.Series(groups, copy=False).groupby(groups, sort=False).cumcount())
+
+
 def choose_examples(rows: pd.DataFrame, per_cell: int, most: int | None = None) -> pd.DataFrame:
     """Some mentions of each product and aspect, and `most` in all, of which larger cells get more.
 
     Every polarity gets one before the rest are shared in proportion. Within a polarity the most confident
     come first, before any whose theme is inferred, and a speaker comes twice only when no other is left.
     """
-    cell, view = ["product", "aspect"], ["product", "aspect", "sign"]
-    ranked = rows[[*view, "speaker", "inferred", "confidence"]]
-    ranked = ranked.sort_values(["inferred", "confidence"], ascending=[True, False], kind="stable")
-    ranked["repeat"] = ranked.groupby([*view, "speaker"], sort=False).cumcount()
-    ranked = ranked.sort_values("repeat", kind="stable")
-    views = ranked.groupby(view, sort=False)
-    ranked = ranked.assign(rank=views.cumcount(), peers=views["speaker"].transform("size"))
-    ranked["turn"] = ranked["rank"] / ranked["peers"]
-    ranked = ranked.sort_values(["turn", "peers"], ascending=[True, False], kind="stable")
-    cells = ranked.groupby(cell, sort=False)
-    place = cells.cumcount() + 1
-    urgency = (place / cells["speaker"].transform("size") ** 0.5)[place <= per_cell]
-    return rows.loc[urgency.sort_values(kind="stable").index[:most]]
+    cells = pd.factorize((rows["product"].to_numpy(np.int64) << 32) + rows["aspect"].to_numpy())[0]
+    views = 3 * cells + rows["sign"].to_numpy() + 1
+    order = np.lexsort((-rows["confidence"], rows["inferred"]))
+    repeats = _ranks(((views << 32) + rows["speaker"].to_numpy())[order])
+    order = order[repeats.argsort(kind="stable")]
+    peers = np.bincount(views)[views[order]]
+    order = order[np.lexsort((-peers, _ranks(views[order]) / peers))]
+    place = _ranks(cells[order]) + 1
+    order, place = order[place <= per_cell], place[place <= per_cell]
+    urgency = place / np.sqrt(np.bincount(cells)[cells[order]])
+    return rows.iloc[order[urgency.argsort(kind="stable")[:most]]]
 
 
 def places(row: Mapping[str, Any]) -> list[tuple[int, int, int] | None]:

@@ -47,7 +47,7 @@ class Report:
     @cached_property
     def total(self) -> pd.DataFrame:
         """One row for everything, or none if there are no mentions."""
-        return tally(self.mentions.rows.assign(total=0), ["total"], self.min_speakers)
+        return tally(self.mentions.rows[["speaker", "sign"]].assign(total=0), ["total"], self.min_speakers)
 
     @cached_property
     def threads(self) -> int:
