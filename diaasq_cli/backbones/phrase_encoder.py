@@ -1,8 +1,6 @@
 """A small sentence encoder, with which the report finds phrases of like meaning."""
 
-import ctypes
 import gc
-import platform
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -13,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from diaasq_cli import collector
 from diaasq_cli.backbones.encoder_files import EncoderFiles
 from diaasq_cli.backbones.loading import load_encoder
 from diaasq_cli.backbones.pieces import Pieces
@@ -37,19 +36,13 @@ def _batches(pieces: Pieces, phrases: Sequence[str]) -> Iterator[tuple[Tensor, T
         yield from zip(places.split(size), rows.split(size), strict=True)
 
 
-def _give_back_memory() -> None:
-    """A multilingual tokenizer leaves 230 MB of small blocks, which glibc keeps until it is asked."""
-    gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
-
-
 @torch.inference_mode()
 def encode_phrases(name: str, phrases: Sequence[str]) -> NDArray[np.float32]:
     """A unit vector for each phrase: the mean of its states."""
     cpu, files = torch.device("cpu"), EncoderFiles.find(name)
     batches = list(_batches(Pieces(files), phrases))
-    _give_back_memory()
+    gc.collect()  # a multilingual tokenizer holds 290 MB, in a cycle with its cache
+    collector.release()
     encoder = load_encoder(files, {}, fastest_precision(cpu), cpu)
     vectors = torch.empty(len(phrases), encoder.width)
 

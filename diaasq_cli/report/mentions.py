@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from diaasq_cli import collector
 from diaasq_cli.dialogue import ROLES, Dialogue
 from diaasq_cli.errors import DiaasqError, notice
 from diaasq_cli.report.coverage import Coverage, find_stars
@@ -176,5 +177,7 @@ def read_mentions(dialogues: Iterable[Dialogue], threads: ThreadStore, naming: N
     products, aside = name_products(rows, list(reader.products), reader.sightings, naming)
     spellings, wordings = list(reader.aspects), list(reader.wordings)
     del reader  # its indexes make room for the encoder
+    collector.release()
     aspects, ungrouped = name_aspects(rows, spellings, wordings, naming)
+    collector.release()
     return Mentions(rows, products, aspects, wordings, speakers, threads, coverage, aside, ungrouped)

@@ -76,6 +76,8 @@ class Overview:
     def stars(self) -> list[dict[str, Any]]:
         """For each rating, its posts before any filter, and the counts of its opinions."""
         coverage = self.report.mentions.coverage
+        if not coverage.rated:
+            return []
         counts = {row["stars"]: row for row in self.report.tally("stars").to_dict("records")}
         return [
             {"stars": stars, "posts": posts, "no_complaint": coverage.uncriticised[stars]}

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from diaasq_cli.backbones.phrase_encoder import encode_phrases
 from diaasq_cli.report import themes
+from diaasq_cli.report.encoders import ENGLISH
 from diaasq_cli.report.likeness import find_leaders
 from diaasq_cli.report.themes import find_themes
 
@@ -45,6 +47,19 @@ def test_opinions_with_no_aspect_find_a_theme_or_make_one_unless_they_are_genera
     ((name, failures),) = inferred.items()
     assert failures == set(FAILURES) and name in FAILURES
     assert tables["aspects"][-1]["aspect"] is None and tables["aspects"][-1]["mentions"] == len(GENERAL)
+
+
+def test_a_phrase_has_its_own_vector_whichever_batch_and_lane_it_is_in():
+    phrases = [f"{'very ' * (number % 4)}loud fan {number}" for number in range(40)]
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        together = encode_phrases(ENGLISH.name, phrases)
+    finally:
+        torch.set_num_threads(threads)
+    some = encode_phrases(ENGLISH.name, phrases[::-3])
+    assert (some @ together.T).argmax(axis=1).tolist() == list(range(40))[::-3]
+    assert np.allclose(some, together[::-3], atol=0.01)
 
 
 def test_aliases_win_over_the_encoder(tables_of, tables, records):
