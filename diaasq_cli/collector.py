@@ -1,6 +1,8 @@
-"""Keep Python's cycle collector out of work that makes many objects and no garbage."""
+"""Keep Python's cycle collector out of work that makes no garbage, and give freed memory back."""
 
+import ctypes
 import gc
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,3 +20,9 @@ def paused() -> Iterator[None]:
             gc.unfreeze()
         if was_enabled:
             gc.enable()
+
+
+def release() -> None:
+    """Return freed blocks to the system. glibc keeps those that lie between live ones until it is asked."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal
 
 from diaasq_cli.errors import RecordError
@@ -135,7 +136,7 @@ class Dialogue:
     def __post_init__(self) -> None:
         posts = len(self.tree.parents)
         for role in ROLES:
-            for span in self.role_spans(role):
+            for span in self._spans(role):
                 if not 0 <= span.utterance < posts:
                     raise RecordError(
                         f"the {role} {span.text!r} is in utterance {span.utterance}, which does not exist. "
@@ -148,6 +149,9 @@ class Dialogue:
                         f"{span.utterance}, which has {len(text)} characters. "
                         "Set the offsets so that text[start:end] is the span."
                     )
+
+    def _spans(self, role: Role) -> list[Span]:
+        return [*filter(None, map(attrgetter(role), self.quadruples or ())), *self.spans.get(role, ())]
 
     @cached_property
     def tree(self) -> ReplyTree:
@@ -166,8 +170,7 @@ class Dialogue:
 
     def role_spans(self, role: Role) -> list[Span]:
         """Every distinct span of a role, in a quadruple or not, in reading order."""
-        linked = (getattr(quadruple, role) for quadruple in self.quadruples or ())
-        return sorted({*filter(None, linked), *self.spans.get(role, ())})
+        return sorted(set(self._spans(role)))
 
     def distance(self, quadruple: Quadruple) -> int:
         """The longest reply-tree path between two of a quadruple's spans."""

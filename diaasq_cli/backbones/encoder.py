@@ -1,6 +1,7 @@
 """What networks expect of an encoder."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from torch import Tensor, nn
 
@@ -30,10 +31,15 @@ class Encoder(nn.Module):
 
     def __init__(self, files: EncoderFiles) -> None:
         super().__init__()
-        self.pieces = Pieces(files)
+        self._files = files
         self.width: int = files.config["hidden_size"]
         self._first_position = files.family.first_position(files.config)
         self._positions: int = files.config["max_position_embeddings"] - self._first_position
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        """Read when first asked for, as a multilingual tokenizer is larger than the network."""
+        return Pieces(self._files)
 
     def position_ids(self, positions: Tensor) -> Tensor:
         """Rows of the position table. A thread with more pieces than the table is squeezed into it."""

@@ -68,16 +68,19 @@ def as_name(value: Any, what: str) -> str | None:
 
 def as_polarity(value: Any, what: str) -> Polarity | None:
     """One of the three polarities, or None where there is no judgement."""
-    if value in (None, "", -1, "-1"):
-        return None
-    if not isinstance(value, str) or value.strip().lower() not in _POLARITIES:
+    if isinstance(value, str) and (polarity := _POLARITIES.get(value.strip().lower())):
+        return polarity
+    if value not in (None, "", -1, "-1"):
         raise wrong(what, value, "pos, neg or other")
-    return _POLARITIES[value.strip().lower()]
+    return None
 
 
 def without(record: Mapping[str, Any], *keys: str) -> dict[str, Any]:
     """The user's other keys."""
-    return {key: value for key, value in record.items() if key not in keys}
+    others = dict(record)
+    for key in keys:
+        others.pop(key, None)
+    return others
 
 
 def set_aside(extra: Mapping[str, Any], reserved: tuple[str, ...]) -> dict[str, Any]:

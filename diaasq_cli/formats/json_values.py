@@ -14,7 +14,6 @@ from diaasq_cli.formats.source import ENCODING_FIX, Source
 # Data frames write a missing value as NaN, and people paste tabs into strings.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"[\s\ufeff]*")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def json_values(source: Source) -> Iterator[tuple[int, Any]]:
@@ -86,9 +85,11 @@ def _document(
 
 def _values(text: str, first_line: int, name: str) -> Iterator[tuple[int, Any]]:
     """One value, or several in a row as `jq` prints them."""
-    if bad := _UNDECODED.search(text):
-        line = first_line + text.count("\n", 0, bad.start())
-        raise RecordError(f"{name}, line {line}: the text is not UTF-8. {ENCODING_FIX}")
+    try:
+        text.encode()  # bytes that could not be decoded stand as surrogates, which this refuses
+    except UnicodeEncodeError as bad:
+        line = first_line + text.count("\n", 0, bad.start)
+        raise RecordError(f"{name}, line {line}: the text is not UTF-8. {ENCODING_FIX}") from None
     line, counted, position = first_line, 0, _skip(text, 0)
     while position < len(text):
         line, counted = line + text.count("\n", counted, position), position

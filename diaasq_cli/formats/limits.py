@@ -17,6 +17,7 @@ MAX_JSON_DEPTH = 100_000
 """Reddit's listings take five levels for each reply."""
 MAX_KEPT_DEPTH = 100
 """For the user's own keys, which are written out again."""
+_NESTED = (dict, list)
 
 
 def check_held(size: int, name: str) -> None:
@@ -65,11 +66,12 @@ def check_dialogue(dialogue: Dialogue) -> None:
             "Split it into threads."
         )
     quadruples = dialogue.quadruples or ()
-    spans = [span for group in (*(q.spans for q in quadruples), *dialogue.spans.values()) for span in group]
-    parts: list[Any] = [dialogue, *dialogue.utterances, *quadruples, *filter(None, spans)]
-    level = [value for part in parts for value in part.extra.values()]
+    parts: list[Any] = [dialogue, *dialogue.utterances, *quadruples]
+    for spans in (*[quadruple.spans for quadruple in quadruples], *dialogue.spans.values()):
+        parts += spans
+    level = [value for part in parts if part and part.extra for value in part.extra.values()]
     for _ in range(MAX_KEPT_DEPTH + 1):
-        level = [value for value in level if isinstance(value, dict | list)]
+        level = [value for value in level if isinstance(value, _NESTED)]
         if not level:
             return
         level = [inner for value in level for inner in (value.values() if isinstance(value, dict) else value)]

@@ -68,11 +68,15 @@ def _utterances(posts: list[Any], on_orphan: Callable[[str], None], versioned: b
     if not posts:
         raise RecordError('it has no utterances. Add at least one, as {"text": "..."}.')
     check_post_count(len(posts))
-    posts = [
-        {"text": post} if isinstance(post, str) else as_object(post, f"utterance {index}")
+    if not all(type(post) is dict for post in posts):
+        posts = [
+            {"text": post} if isinstance(post, str) else as_object(post, f"utterance {index}")
+            for index, post in enumerate(posts)
+        ]
+    ids = {
+        as_name(post["id"], f"the id of utterance {index}") if "id" in post else None: index
         for index, post in enumerate(posts)
-    ]
-    ids = {as_name(post.get("id"), f"the id of utterance {index}"): index for index, post in enumerate(posts)}
+    }
     links = [_link(post, index) for index, post in enumerate(posts)]
     if not versioned and _are_ids(links, posts):
         if all(not isinstance(link, int) or 0 <= link < index for index, link in enumerate(links)):
@@ -101,9 +105,11 @@ def _utterances(posts: list[Any], on_orphan: Callable[[str], None], versioned: b
             on_orphan(link)
             extra.setdefault("parent_id", link)
             parent = root
-        text = as_text(post.get("text"), f"the text of utterance {index}")
-        author = post["author"] if isinstance(post.get("author"), str) else None
-        speaker = as_name(post.get("speaker", author), f"the speaker of utterance {index}")
+        text, speaker = post.get("text"), post.get("speaker")
+        if not (isinstance(text, str) and isinstance(speaker, str)):
+            text = as_text(text, f"the text of utterance {index}")
+            author = post["author"] if isinstance(post.get("author"), str) else None
+            speaker = as_name(post.get("speaker", author), f"the speaker of utterance {index}")
         utterances.append(Utterance(text, speaker, parent, extra))
     return tuple(utterances)
 
@@ -127,6 +133,8 @@ def _link(post: dict[str, Any], index: int) -> int | str | None:
     """What a post replies to: an index, an id, or nothing."""
     if "reply_to" in post:
         link = post["reply_to"]
+        if type(link) is int:
+            return link
         if link is None or isinstance(link, str):
             return link or None
         return as_integer(link, f"reply_to in utterance {index}")
@@ -136,6 +144,15 @@ def _link(post: dict[str, Any], index: int) -> int | str | None:
 
 
 def _span(label: Any, what: str, utterances: Sequence[Utterance]) -> Span:
+    if type(label) is dict and len(label) == 4:  # as results have it, a million times over
+        post, start, end, text = (
+            label.get("utterance"),
+            label.get("start"),
+            label.get("end"),
+            label.get("text"),
+        )
+        if type(post) is int and type(start) is int and type(end) is int and type(text) is str:
+            return Span(post, start, end, text, {})
     label = {"text": label} if isinstance(label, str) else as_object(label, what)
     extra = without(label, "text", "utterance", "start", "end")
     if label.get("start") is None and label.get("end") is None:
@@ -156,10 +173,10 @@ def _span(label: Any, what: str, utterances: Sequence[Utterance]) -> Span:
 
 def _quadruple(label: Any, what: str, utterances: Sequence[Utterance]) -> Quadruple:
     label = as_object(label, what)
-    target, aspect, opinion = (
-        None if label.get(role) in (None, "") else _span(label[role], f"{what}.{role}", utterances)
+    target, aspect, opinion = [
+        None if (span := label.get(role)) is None or span == "" else _span(span, f"{what}.{role}", utterances)
         for role in ROLES
-    )
+    ]
     if not (target or aspect or opinion):
         raise RecordError(f"{what} has no target, aspect or opinion. Give it one, or remove it.")
     confidence = label.get("confidence")

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from diaasq_cli.report.page_data import page_data
 from diaasq_cli.report.summary import Overview, whole
 from diaasq_cli.storage import atomic_path
 
+_AT_ONCE = 1000
 _STYLES = ("page.css", "findings.css", "charts.css", "evidence.css", "print.css")
 _SCRIPTS = (
     *("common.js", "counts.js", "search.js", "address.js", "findings.js", "heatmap.js", "charts.js"),
@@ -32,12 +34,24 @@ def _source_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
+def _text(value: Any) -> str:
+    """With no "<" in it, users' text cannot end the element that holds it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+
+
 def _json(parts: Iterable[tuple[str, Any]]) -> Iterator[str]:
-    """One JSON object, in pieces. With no "<" in it, users' text cannot end the element that holds it."""
-    yield f'{{"format_version":{FORMAT_VERSION}'
-    for key, value in parts:
-        yield f',"{key}":'
-        yield json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+    """One JSON object, in pieces, so that no column is held whole as text."""
+    yield "{"
+    for place, (key, value) in enumerate(parts):
+        yield f"{',' * bool(place)}{_text(key)}:"
+        if isinstance(value, dict):
+            yield from _json(value.items())
+        elif isinstance(value, list) and value:
+            for start in range(0, len(value), _AT_ONCE):
+                yield ("," if start else "[") + _text(value[start : start + _AT_ONCE])[1:-1]
+            yield "]"
+        else:
+            yield _text(value)
     yield "}"
 
 
@@ -52,7 +66,7 @@ def write_page(
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
         style=style,
         script=script,
-        data=_json(page_data(summary, per_cell)),
+        data=_json(chain([("format_version", FORMAT_VERSION)], page_data(summary, per_cell))),
         total=len(report.mentions.rows),
         changes=list(summary.change_lines()),
         coverage=list(summary.coverage_lines()),

@@ -38,7 +38,7 @@ def _records(source: Source, options: ReadOptions) -> Iterator[tuple[str, Any]]:
     for line, value in json_values(source):
         place = f"{source.name}, line {line}"
         may_wrap = isinstance(value, list) or (
-            isinstance(value, dict) and any(_objects(value.get(key)) for key in _WRAPPERS)
+            isinstance(value, dict) and any(_objects(value[key]) for key in value.keys() & _WRAPPERS)
         )
         if not may_wrap or _platform(value, options):
             yield place, value
@@ -201,7 +201,7 @@ def _dialogue(
     else:
         dialogue = from_record(record, default_id, on_orphan)
         unlinked = sum(
-            isinstance(p, str) or not p.keys() & {"reply_to", "parent_id"} for p in record["utterances"][1:]
+            isinstance(p, str) or not ("reply_to" in p or "parent_id" in p) for p in record["utterances"][1:]
         )
     limits.check_dialogue(dialogue)
     intake.reading.in_order += unlinked
