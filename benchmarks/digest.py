@@ -18,7 +18,7 @@ from diaasq_cli import Dialogue, read_dialogues
 from diaasq_cli.digest import digest, suits
 from diaasq_cli.digest.products import Evidence
 from diaasq_cli.digest.verdicts import Verdict, verdicts
-from diaasq_cli.report.names import product_key
+from diaasq_cli.names.keys import product_key
 
 
 def is_right(verdict: Verdict, gold: Dialogue) -> bool:

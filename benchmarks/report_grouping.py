@@ -20,8 +20,8 @@ from pathlib import Path
 from benchmarks.common import print_table, read_split
 from diaasq_cli.backbones.phrase_encoder import encode_phrases
 from diaasq_cli.dialogue import Dialogue, Quadruple
+from diaasq_cli.names.keys import aspect_key, product_key
 from diaasq_cli.report.mentions import Mentions, read_mentions
-from diaasq_cli.report.names import aspect_key, product_key
 from diaasq_cli.report.naming import Naming
 from diaasq_cli.report.threads import ThreadStore
 

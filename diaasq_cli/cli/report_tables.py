@@ -12,8 +12,8 @@ from rich.text import Text
 
 from diaasq_cli.cli.terminal import POLARITY_STYLES, new_table, plain
 from diaasq_cli.formats.fields import counted
+from diaasq_cli.names.keys import UNNAMED, tidy
 from diaasq_cli.report.findings import Finding
-from diaasq_cli.report.names import UNNAMED, tidy
 from diaasq_cli.report.naming import MENTIONED
 from diaasq_cli.report.quotes import quoted_extremes
 from diaasq_cli.report.summary import VIEWS, Overview, people, point_words

@@ -12,7 +12,7 @@ from diaasq_cli.digest.products import Evidence
 from diaasq_cli.digest.statements import Digest, Kind, Statement
 from diaasq_cli.digest.verdicts import Person, Verdict, person, verdicts
 from diaasq_cli.digest.wording import Wording, quoted, short
-from diaasq_cli.report.names import aspect_key, product_key
+from diaasq_cli.names.keys import aspect_key, product_key
 from diaasq_cli.words import detect_language
 
 PRODUCTS = 3

@@ -9,8 +9,8 @@ from functools import cache
 from diaasq_cli.dialogue import Dialogue, Quadruple, Span
 from diaasq_cli.digest.passages import is_question, sentence_around, sentences
 from diaasq_cli.languages import HAN
-from diaasq_cli.report.names import product_key, tidy
-from diaasq_cli.report.product_groups import join_products
+from diaasq_cli.names.keys import product_key, tidy
+from diaasq_cli.names.product_groups import join_products
 
 NEAR = 160
 """How many characters before an opinion's sentence its post may have named the product."""

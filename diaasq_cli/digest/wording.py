@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from diaasq_cli.dialogue import Span
 from diaasq_cli.digest.verdicts import Person
-from diaasq_cli.report.names import tidy
+from diaasq_cli.names.keys import tidy
 
 LONGEST_NAME = 60
 _PHRASES = {

@@ -11,7 +11,7 @@ from typing import Any
 from diaasq_cli.errors import DiaasqError
 from diaasq_cli.formats.source import open_source
 from diaasq_cli.formats.spreadsheet import BYTE_ORDER_MARK, safe_cell
-from diaasq_cli.report.names import KEYS, Groups, aspect_key, product_key
+from diaasq_cli.names.keys import KEYS, Groups, aspect_key, product_key
 from diaasq_cli.storage import atomic_path
 
 Rows = dict[str | None, list[list[str]]]

@@ -8,8 +8,8 @@ from typing import IO, Any
 import pandas as pd
 
 from diaasq_cli.formats.spreadsheet import BYTE_ORDER_MARK, safe_cell
+from diaasq_cli.names.keys import KEYS, UNNAMED, Groups, Names, tidy
 from diaasq_cli.report.findings import Point
-from diaasq_cli.report.names import KEYS, UNNAMED, Groups, Names, tidy
 from diaasq_cli.report.naming import MENTIONED, OTHERS
 from diaasq_cli.report.quotes import quoted_extremes
 from diaasq_cli.report.summary import Overview

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from diaasq_cli.report.names import UNNAMED
+from diaasq_cli.names.keys import UNNAMED
 from diaasq_cli.report.quotes import Quotation, best_quotation
 from diaasq_cli.report.tables import Report
 

@@ -13,8 +13,8 @@ import pandas as pd
 from diaasq_cli import collector
 from diaasq_cli.dialogue import ROLES, Dialogue
 from diaasq_cli.errors import DiaasqError, notice
+from diaasq_cli.names.keys import UNNAMED, Names
 from diaasq_cli.report.coverage import Coverage, find_stars
-from diaasq_cli.report.names import UNNAMED, Names
 from diaasq_cli.report.naming import Naming, name_aspects, name_products
 from diaasq_cli.report.threads import ThreadStore
 from diaasq_cli.report.times import find_time, to_seconds

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from diaasq_cli.errors import DiaasqError, notice
 from diaasq_cli.formats.fields import counted
-from diaasq_cli.report.names import UNNAMED, Groups, Names, aspect_key, group_names, product_key, tidy
-from diaasq_cli.report.product_groups import join_products
+from diaasq_cli.names.keys import UNNAMED, Groups, Names, aspect_key, group_names, product_key, tidy
+from diaasq_cli.names.product_groups import join_products
 from diaasq_cli.report.themes import Encode, Themes, find_themes
 
 MENTIONED, OTHERS = "mentioned", "others"

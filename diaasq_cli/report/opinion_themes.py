@@ -7,9 +7,9 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from diaasq_cli.names.keys import CHINESE, HAN, aspect_key
 from diaasq_cli.report.encoders import Embedder
 from diaasq_cli.report.likeness import BLOCK, SHARED_WORD, Vectors, centre, find_leaders
-from diaasq_cli.report.names import CHINESE, HAN, aspect_key
 
 MARGIN = 0.05
 """How much more an opinion must be like a theme than like a general judgement."""

@@ -10,8 +10,8 @@ import pandas as pd
 
 from diaasq_cli.dialogue import Dialogue, ReplyTree
 from diaasq_cli.digest import digest
+from diaasq_cli.names.keys import UNNAMED, Names, tidy
 from diaasq_cli.report import findings
-from diaasq_cli.report.names import UNNAMED, Names, tidy
 from diaasq_cli.report.quotes import choose_examples, places, reads_well, sentence
 from diaasq_cli.report.summary import Overview
 from diaasq_cli.report.tables import Report

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from diaasq_cli.errors import DiaasqError, notice
+from diaasq_cli.names.keys import Names
 from diaasq_cli.report.mentions import Mentions
-from diaasq_cli.report.names import Names
 
 
 @dataclass(frozen=True)

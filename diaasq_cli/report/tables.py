@@ -6,8 +6,8 @@ from functools import cached_property
 
 import pandas as pd
 
+from diaasq_cli.names.keys import UNNAMED, Names, tidy
 from diaasq_cli.report.mentions import Mentions
-from diaasq_cli.report.names import UNNAMED, Names, tidy
 
 COUNTS = ("mentions", "speakers", "pos", "neg", "other", "net", "speaker_net", "thin")
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from diaasq_cli.names.keys import CHINESE, HAN, aspect_key
 from diaasq_cli.report.encoders import ENGLISH, MULTILINGUAL
 from diaasq_cli.report.likeness import SHARED_WORD, Vectors, centre, discount, find_leaders
-from diaasq_cli.report.names import CHINESE, HAN, aspect_key
 from diaasq_cli.report.opinion_themes import LEAST_OPINIONS, place_opinions
 
 Encode = Callable[[str, Sequence[str]], Vectors]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from diaasq_cli.formats.workbook import Book
+from diaasq_cli.names.keys import UNNAMED, tidy
 from diaasq_cli.report.export import to_json
 from diaasq_cli.report.mentions import SIGNS
-from diaasq_cli.report.names import UNNAMED, tidy
 from diaasq_cli.report.quotes import quotation
 from diaasq_cli.report.summary import VIEWS, Overview
 from diaasq_cli.report.tables import COUNTS, Report

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diaasq_cli.errors import DiaasqError
+from diaasq_cli.names.keys import aspect_key, group_names, product_key
 from diaasq_cli.report.aliases import read_aliases, write_aliases
-from diaasq_cli.report.names import aspect_key, group_names, product_key
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diaasq_cli.report.names import product_key
-from diaasq_cli.report.product_groups import join_products
+from diaasq_cli.names.keys import product_key
+from diaasq_cli.names.product_groups import join_products
 
 GROUP = {"group": True}
 

@@ -44,10 +44,10 @@ def renaming(names: Mapping[str, str]) -> Callable[[str], str]:
 
 
 def renamed(dialogue: Dialogue, names: Mapping[str, str]) -> Dialogue:
-    """With other names for some speakers, in the posts and summaries too."""
+    """With other names for some speakers, in the posts and summaries too, unless a name is only marks."""
     if not names:
         return dialogue
-    rename = renaming(names)
+    rename = renaming({old: new for old, new in names.items() if any(map(str.isalnum, old))})
     posts = (
         replace(post, text=rename(post.text), speaker=names.get(speaker_name(post), post.speaker))
         for post in dialogue.utterances

@@ -52,6 +52,11 @@ def test_any_name_comes_back_as_it_was_written(reader, name):
     )
 
 
+def test_a_name_of_marks_alone_is_not_looked_for_in_the_text(reader):
+    [post] = reader.shown(Dialogue("d", (Utterance("Open it with { here.", "{"),))).dialogue.utterances
+    assert post.speaker.isalpha() and post.text == "Open it with { here."
+
+
 def test_a_summary_has_each_sentence_once_and_no_stump(reader):
     assert reader.summary(reader.target("It works. It works. Bob will")[:-1], {}) == "It works."
 

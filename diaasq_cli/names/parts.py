@@ -2,8 +2,8 @@
 
 import re
 
-from diaasq_cli.report.name_words import GRADES, LINES, Words, is_model, numbers_in
-from diaasq_cli.report.short_names import LINKS, Fit
+from diaasq_cli.names.short_forms import LINKS, Fit
+from diaasq_cli.names.words import GRADES, LINES, Words, is_model, numbers_in
 
 _TRADES = re.compile(
     r"\b(?:inn|resort|suites|lodge|bar|grill|pub|deli|diner|bistro|bakery|pizza|pizzeria|steak|bbq|coffee"

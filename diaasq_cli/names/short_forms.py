@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import IntEnum
 
-from diaasq_cli.report.name_words import GRADES, LINES, Words, is_model, numbers_in
+from diaasq_cli.names.words import GRADES, LINES, Words, is_model, numbers_in
 
 Makers = Mapping[str, Collection[str]]
 """From a word to those that stand before it at the start of a name, as "galaxy" leads to "samsung"."""

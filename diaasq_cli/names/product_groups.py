@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from diaasq_cli.report.name_parts import part_fit
-from diaasq_cli.report.name_words import LINES, Words, numbers_in, singular, squeezed, wordings_of
-from diaasq_cli.report.names import product_key
-from diaasq_cli.report.short_names import LONGEST, Fit, find_makers, short_forms, slips
+from diaasq_cli.names.keys import product_key
+from diaasq_cli.names.parts import part_fit
+from diaasq_cli.names.short_forms import LONGEST, Fit, find_makers, short_forms, slips
+from diaasq_cli.names.words import LINES, Words, numbers_in, singular, squeezed, wordings_of
 
 CLEAR_LEAD = 0.85
 """The share of the evidence that one product needs, among all that a short name fits."""

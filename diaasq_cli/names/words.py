@@ -2,7 +2,7 @@
 
 import re
 
-from diaasq_cli.report.names import HAN, product_words
+from diaasq_cli.names.keys import HAN, product_words
 
 Words = tuple[str, ...]
 

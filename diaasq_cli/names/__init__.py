@@ -1,0 +1,1 @@
+"""Which spellings are one product, for reports and digests alike."""
