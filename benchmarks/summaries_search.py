@@ -13,10 +13,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from diaasq_cli import read_dialogues
+from diaasq_cli.architectures import code, of_recipe
 from diaasq_cli.model_folder import ModelFolder, save_model
-from diaasq_cli.summarization.architectures.dhgn.recipe import Search
-from diaasq_cli.summarization.decoding.loaded import LoadedSummarizer
 from diaasq_cli.summarization.method import Options
 from diaasq_cli.summarization.training.validation import validation_scores
 
@@ -25,7 +26,10 @@ GRID = (
     "repeat_penalty=0,1,2",
     "length_penalty=0.5,1,1.3",
     "min_length=12,15,18,21",
+    "diversity=0,1,2",
+    "utterances=1,2,3,4",
 )
+"""Of these, a model is tried on the settings that it has."""
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -33,17 +37,20 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("model")
     parser.add_argument("valid", type=Path)
     parser.add_argument("--try", dest="grid", action="append", metavar="SETTING=VALUE,VALUE")
-    parser.add_argument("--beam", type=int, default=10)
+    parser.add_argument("--beam", type=int, help="default: the model's own")
     parser.add_argument("--write", action="store_true")
     args = parser.parse_args(argv)
-    grid = [line.split("=") for line in args.grid or GRID]
-    if unknown := {name for name, _ in grid} - set(Search.model_fields):
-        parser.error(f"there is no setting {min(unknown)}. Choose from: {', '.join(Search.model_fields)}")
     folder = ModelFolder.open(args.model, "summaries")
-    model, gold = LoadedSummarizer(folder, Options(beam=args.beam)), list(read_dialogues(args.valid))
+    model = code(of_recipe("summaries", folder.config.recipe).load)(folder, Options(beam=args.beam))
+    kind = type(model.search)
+    usual = [line for line in GRID if line.partition("=")[0] in kind.model_fields]
+    grid = [line.split("=") for line in args.grid or usual]
+    if unknown := {name for name, _ in grid} - set(kind.model_fields):
+        parser.error(f"there is no setting {min(unknown)}. Choose from: {', '.join(kind.model_fields)}")
+    gold = list(read_dialogues(args.valid))
 
     @cache
-    def scores(search: Search) -> dict[str, float]:
+    def scores(search: BaseModel) -> dict[str, float]:
         model.search = search
         pairs = zip(gold, model.summarize(gold), strict=True)
         found = validation_scores(gold, [replace(dialogue, summaries=(own.text,)) for dialogue, own in pairs])
@@ -52,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     best = model.search
     for name, values in grid:
-        rivals = [Search.model_validate({**best.model_dump(), name: value}) for value in values.split(",")]
+        rivals = [kind.model_validate({**best.model_dump(), name: value}) for value in values.split(",")]
         best = max([best, *rivals], key=lambda search: scores(search)["rouge_mean"])
     print(f"Best: {best}")
     if args.write:

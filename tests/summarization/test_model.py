@@ -6,12 +6,13 @@ import torch
 from diaasq_cli.dialogue import Dialogue, Utterance
 from diaasq_cli.summarization.architectures.dhgn.graph_layers import HeterogeneousLayer
 from diaasq_cli.summarization.architectures.dhgn.network import DialogueGraphNetwork
-from diaasq_cli.summarization.architectures.dhgn.recipe import PRESETS, Search
+from diaasq_cli.summarization.architectures.dhgn.recipe import PRESETS
 from diaasq_cli.summarization.data.batch import Example, collate, padded
 from diaasq_cli.summarization.data.graph import KNOW_BY, SPEAK_BY, Concept, DialogueGraph
 from diaasq_cli.summarization.data.source import ModelInput
 from diaasq_cli.summarization.data.vocabulary import END, SPECIAL_WORDS, Vocabulary
 from diaasq_cli.summarization.decoding.search import beam_search
+from diaasq_cli.summarization.recipe import Search
 
 CPU = torch.device("cpu")
 VOCABULARY = Vocabulary([*SPECIAL_WORDS, "the", "cake", "party", "bring"], 5)
@@ -115,7 +116,8 @@ def test_positions_cover_a_dialogue_of_any_length():
 def search(model, graphs, beam, **settings):
     examples = [example(model, graph) for graph in graphs]
     memory, _ = model.encode(collate(examples, CPU))
-    return beam_search(model, memory, Search(**settings), beam=beam, spoken=[own.spoken for own in examples])
+    found = beam_search(model, memory, Search(**settings), beam=beam, spoken=[own.spoken for own in examples])
+    return [own[0].symbols for own in found]
 
 
 @pytest.mark.parametrize(("seed", "feeding"), list(product(range(3), [False, True])))

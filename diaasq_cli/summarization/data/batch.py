@@ -24,8 +24,8 @@ Integers = NDArray[np.int64]
 SHAPES, SPEAKER_MARKS, POSITIONS = 4, 8, 64
 MARKS = SHAPES + SPEAKER_MARKS
 NO_SYMBOL = -1
-_SHORT = 6
-"""Runs of up to this many words are padded apart from the longer ones."""
+_JOINED_BANDS, _APART_BANDS = (6,), (6, 12, 24, 48)
+"""Runs are padded in groups that end at these lengths. A batch's dialogues are alike; utterances are not."""
 
 
 def _mark(token: Token) -> int:
@@ -44,6 +44,7 @@ class Example:
     nodes: Integers  # [3, N]: size, type, position
     runs: Integers
     """The lengths of the stretches of words that the node encoder reads on their own."""
+    joined: bool
     edges: Edges
     spoken: int
     targets: tuple[Integers, ...]
@@ -77,6 +78,7 @@ class Example:
             np.array(rows, dtype=np.int64).T,
             np.array([source.sizes, source.kinds, positions + [0] * (nodes - posts)], dtype=np.int64),
             np.array([source.spoken, *source.sizes[posts:]] if joined else source.sizes, dtype=np.int64),
+            joined,
             Edges.of(source.edges, nodes),
             source.spoken,
             tuple(np.array([*map(target, summary), END], dtype=np.int64) for summary in summaries),
@@ -107,6 +109,16 @@ class TensorBatch(NamedTuple):
     edges: Edges
     places: Tensor  # [B, L]: each dialogue's words among the W
     symbols: Tensor  # [B, L], padded with NO_SYMBOL
+
+    def node_runs(self) -> tuple[Runs, Tensor]:
+        """Each dialogue's nodes as a run among the N, and which places [B, most nodes] are not padding."""
+        firsts = self.word_nodes[self.places[:, :1]]
+        counts = self.word_nodes[self.places.amax(1, keepdim=True)] + 1 - firsts
+        steps = torch.arange(int(counts.max()), device=counts.device)
+        real = steps < counts
+        starts = len(steps) * torch.arange(len(counts), device=counts.device)[:, None]
+        mirror = starts + torch.where(real, counts - 1 - steps, steps)
+        return Runs((firsts + steps) * real, mirror.flatten()), real
 
 
 def padded(rows: Sequence[Integers]) -> Integers:
@@ -142,7 +154,8 @@ def collate(examples: Sequence[Example], device: torch.device, *, dgl: bool = Fa
 
     runs = np.concatenate([example.runs for example in examples])
     slots, used, groups = np.empty_like(words), 0, []
-    for chosen in filter(np.any, (runs <= _SHORT, runs > _SHORT)):
+    bands = np.searchsorted(_JOINED_BANDS if examples[0].joined else _APART_BANDS, runs)
+    for chosen in bands == np.unique(bands)[:, None]:
         table, filled = _spread((runs.cumsum() - runs)[chosen], runs[chosen])
         cells = np.arange(table.size).reshape(table.shape)
         mirror = np.where(filled, 2 * cells[:, :1] + runs[chosen, None] - 1 - cells, cells)

@@ -1,8 +1,11 @@
-"""Summarise with a D-HGN model folder."""
+"""Summarise with the folder of a model that has a vocabulary of words."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import Any
+
+from pydantic import BaseModel
 
 from diaasq_cli import architectures, storage, syntax
 from diaasq_cli.config import validated
@@ -11,13 +14,12 @@ from diaasq_cli.errors import notice_once
 from diaasq_cli.knowledge import KnowledgeIndex
 from diaasq_cli.model_folder import ModelFolder
 from diaasq_cli.nn.devices import choose_device
-from diaasq_cli.summarization.architectures.dhgn.network import DialogueGraphNetwork
-from diaasq_cli.summarization.architectures.dhgn.recipe import Search, SummaryRecipe
 from diaasq_cli.summarization.data.graph import OWN_KNOWLEDGE, build_graphs, default_knowledge
 from diaasq_cli.summarization.data.source import ModelInput
 from diaasq_cli.summarization.data.vocabulary import Vocabulary
-from diaasq_cli.summarization.decoding.generation import generate
+from diaasq_cli.summarization.decoding.generation import Generated, generate
 from diaasq_cli.summarization.method import BEAM, Options, Part, Summary, divide, joined
+from diaasq_cli.summarization.recipe import Search, WordRecipe
 
 PART_TURNS, PART_WORDS = 48, 500
 """Nearly all of SAMSum is within these. A longer dialogue is summarised part by part."""
@@ -25,17 +27,20 @@ _PARTS_AT_ONCE = 256
 
 
 class LoadedSummarizer:
-    """A `Method` that always computes in float32."""
+    """A `Method` that always computes in float32. Its network is a `PointerNetwork`, or a subclass's own."""
+
+    decoding: type[BaseModel] = Search
+    """The settings under that key of the model's config."""
 
     def __init__(self, folder: ModelFolder, options: Options) -> None:
         self.folder, self.beam, self.device = folder, options.beam or BEAM, choose_device(options.device)
         knowledge = options.knowledge
         self.architecture = architectures.of_recipe("summaries", folder.config.recipe)
-        self.recipe: SummaryRecipe = self.architecture.recipe(folder.config.recipe, folder.name)
-        self.search = validated(Search, folder.config.decoding, folder.name)
+        self.recipe: WordRecipe = self.architecture.recipe(folder.config.recipe, folder.name)
+        self.search: Any = validated(self.decoding, folder.config.decoding, folder.name)
         own = folder.path / OWN_KNOWLEDGE
         self.index = None
-        if "knowledge" not in self.recipe.without:
+        if self.recipe.layout.concepts:
             self.index = KnowledgeIndex(knowledge or (own if own.exists() else default_knowledge()))
         elif knowledge:
             notice_once(f"{folder.name} was trained without knowledge, so --knowledge has no effect on it.")
@@ -50,18 +55,24 @@ class LoadedSummarizer:
         return Vocabulary.load(self.folder.path)
 
     @cached_property
-    def network(self) -> DialogueGraphNetwork:
+    def network(self) -> Any:
         """The model, ready to run."""
         network = architectures.code(self.architecture.build)(self.recipe, self.vocabulary)
         self.folder.load_into(network)
         return network.to(self.device).eval()
 
+    def sources(self, dialogues: Sequence[Dialogue]) -> list[ModelInput]:
+        """What the model reads of each dialogue."""
+        return [ModelInput.of(graph, self.recipe) for graph in build_graphs(dialogues, self.index)]
+
+    def generate(self, sources: Sequence[ModelInput]) -> list[Generated]:
+        """A summary of each source."""
+        return generate(self.network, self.vocabulary, sources, self.search, self.beam)
+
     def _summarize_parts(self, parts: Iterator[Part]) -> Iterator[Summary]:
         while some := list(islice(parts, _PARTS_AT_ONCE)):
-            graphs = build_graphs([part.dialogue for part in some], self.index)
-            sources = [ModelInput.of(graph, self.recipe) for graph in graphs]
-            results = generate(self.network, self.vocabulary, sources, self.search, self.beam)
-            for part, source, result in zip(some, sources, results, strict=True):
+            sources = self.sources([part.dialogue for part in some])
+            for part, source, result in zip(some, sources, self.generate(sources), strict=True):
                 concepts = {
                     name: {part.origins[post]: weight for post, weight in zip(posts, weights, strict=True)}
                     for (name, posts), weights in zip(source.concepts, result.attention, strict=True)

@@ -5,19 +5,27 @@ Shapes: B dialogues still searching, K beam, T steps so far, L source words, G g
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from diaasq_cli.summarization.architectures.dhgn.decoders import Memory
-from diaasq_cli.summarization.architectures.dhgn.network import DialogueGraphNetwork
-from diaasq_cli.summarization.architectures.dhgn.recipe import Search
+from diaasq_cli.summarization.architectures.decoders import Memory
+from diaasq_cli.summarization.architectures.pointer import PointerNetwork
 from diaasq_cli.summarization.data.vocabulary import END, SPECIAL_WORDS, START
+from diaasq_cli.summarization.recipe import Search
+
+
+class Hypothesis(NamedTuple):
+    """A finished summary. Its score is its log-probability after the search's penalties."""
+
+    symbols: list[int]
+    score: float
 
 
 def _next_words(
-    model: DialogueGraphNetwork, last: Tensor, memory: Memory, state: Tensor
+    model: PointerNetwork, last: Tensor, memory: Memory, state: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Each symbol's probability [B, K, G + L], the attention [B, K, L], and the next state."""
     vocabulary, attention, switch, state = model.decode(last.reshape(-1, 1), memory, state)
@@ -42,25 +50,34 @@ def _discourage_repeats(chances: Tensor, written: Tensor, stops: Tensor, penalty
     chances.scatter_reduce_(2, written[..., 1:], chances.gather(2, written[..., 1:]) * factors, "amin")
 
 
+def _hypotheses(rows: list[list[int]], scores: list[float]) -> list[Hypothesis]:
+    """The summaries that ended. If none could, there is an empty one."""
+    found = [Hypothesis(row[: row.index(END)], score) for row, score in zip(rows, scores, strict=True)]
+    return [own for own in found if own.score > -math.inf] or found[:1]
+
+
 @torch.inference_mode()
 def beam_search(
-    model: DialogueGraphNetwork,
+    model: PointerNetwork,
     memory: Memory,
     search: Search,
     *,
     beam: int,
     spoken: Sequence[int],
     stops: Sequence[int] = (),
-) -> list[list[int]]:
-    """The best summary's symbols for each dialogue, given how many tokens it has.
+    diversity: float = 0.0,
+) -> list[list[Hypothesis]]:
+    """Up to `beam` summaries of each dialogue, best first, given how many tokens it has.
 
     A search is over once `beam` summaries have ended and no open one scores better so far than the best.
+    In the contest for the beam, a word pays `diversity` for each likelier sibling (Li et al., 2016).
     """
     device, size = memory.states.device, len(spoken)
     shortest = torch.tensor([max(1, min(search.min_length, int(n * search.min_share))) for n in spoken])
     shortest, marks = shortest.to(device), torch.tensor(stops, dtype=torch.long, device=device)
-    results = torch.full((size, search.max_length), END, device=device)
-    best = torch.full((size,), -math.inf, device=device)
+    results = torch.full((size, beam, search.max_length), END, device=device)
+    best = torch.full((size, beam), -math.inf, device=device)
+    final = best.clone()
     active, ended = torch.arange(size, device=device), torch.zeros_like(shortest)
     written = torch.full((size, 1, 1), START, device=device)  # [B, K, T + 1]
     scores = torch.zeros(size, 1, device=device)  # [B, K]
@@ -76,20 +93,23 @@ def beam_search(
         chances[..., : len(SPECIAL_WORDS)] = 0
         likeliest, symbols = chances.topk(min(beam, chances.shape[2]))  # [B, K, K]
         candidates = (scores[..., None] + likeliest.log()).flatten(1)
-        scores, chosen = candidates.topk(min(beam, candidates.shape[1]))
+        ranks = torch.arange(candidates.shape[1], device=device) % symbols.shape[2]
+        chosen = (candidates - diversity * ranks).topk(min(beam, candidates.shape[1])).indices
+        scores = candidates.gather(1, chosen)
         parents = chosen // symbols.shape[2]  # [B, K]
 
         scale = (step + 1) ** search.length_penalty
         if step < search.max_length - 1:
-            endings = endings.masked_fill((endings < scores[:, -1:]) | (shortest > step)[:, None], -math.inf)
+            barred = (endings < scores.amin(1, keepdim=True)) | (shortest > step)[:, None]
+            endings = endings.masked_fill(barred, -math.inf)
         ended = ended + endings.isfinite().sum(1)
-        ending, which = (endings / scale).max(1)
-        rows = torch.arange(len(active), device=device)
-        summaries = functional.pad(written[rows, which, 1:], (0, search.max_length - step), value=END)
-        results[active] = torch.where((ending > best)[:, None], summaries, results[active])
-        best = torch.maximum(best, ending)
+        best, order = torch.cat([best, endings / scale], dim=1).sort(descending=True, stable=True)
+        summaries = functional.pad(written[..., 1:], (0, search.max_length - step), value=END)
+        summaries = torch.cat([results[active], summaries], dim=1)
+        results[active] = summaries.take_along_dim(order[:, :beam, None], dim=1)
+        final[active] = best = best[:, :beam]
 
-        rows = ((ended < beam) | (scores[:, 0] / scale > best)).nonzero()[:, 0]
+        rows = ((ended < beam) | (scores.amax(1) / scale > best[:, 0])).nonzero()[:, 0]
         if not len(rows):
             break
         following = symbols.flatten(1).gather(1, chosen)[rows, :, None]
@@ -99,4 +119,4 @@ def beam_search(
         if len(rows) < len(active):
             memory = Memory(*(part[rows] for part in memory))
             active, ended, shortest, best, scores = (x[rows] for x in (active, ended, shortest, best, scores))
-    return [row[: row.index(END)] for row in results.tolist()]
+    return [_hypotheses(*own) for own in zip(results.tolist(), final.tolist(), strict=True)]

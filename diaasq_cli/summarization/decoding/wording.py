@@ -51,8 +51,8 @@ def join_tokens(tokens: Sequence[Token]) -> str:
     return text if text.rstrip('")')[-1:] in SENTENCE_ENDS else f"{text}."
 
 
-def write_summary(symbols: Sequence[int], source: ModelInput, vocabulary: Vocabulary) -> str:
-    """The text of the symbols that the search chose for a source."""
+def written_tokens(symbols: Sequence[int], source: ModelInput, vocabulary: Vocabulary) -> list[Token]:
+    """The words that symbols stand for in a source."""
     spellings = _spellings(source)
     tokens = []
     for symbol in symbols:
@@ -62,4 +62,9 @@ def write_summary(symbols: Sequence[int], source: ModelInput, vocabulary: Vocabu
             token = source.tokens[symbol - vocabulary.generated]
         if token.key:
             tokens.append(token._replace(text=_cased(token, vocabulary, spellings)))
-    return join_tokens(tokens)
+    return tokens
+
+
+def write_summary(symbols: Sequence[int], source: ModelInput, vocabulary: Vocabulary) -> str:
+    """The text of the symbols that the search chose for a source."""
+    return join_tokens(written_tokens(symbols, source, vocabulary))

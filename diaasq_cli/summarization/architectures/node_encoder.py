@@ -21,7 +21,9 @@ class NodeEncoder(nn.Module):
         self.backwards = nn.ModuleList(nn.LSTM(size, width // 2, batch_first=True) for size in inputs)
         self.dropout = Dropout(dropout)
 
-    def _read(self, vectors: Tensor, runs: Runs) -> Tensor:
+    def read(self, vectors: Tensor, runs: Runs) -> Tensor:
+        """The states [R * length, D] of runs of these vectors, which may stand for words or utterances."""
+
         def mirrored(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, runs.mirror).view(states.shape)
 
@@ -30,11 +32,11 @@ class NodeEncoder(nn.Module):
             inputs = self.dropout(states)
             outputs = torch.cat([forwards(inputs)[0], mirrored(backwards(mirrored(inputs))[0])], dim=-1)
             states = states + outputs if layer else outputs
-        return states.flatten(0, 1)  # [R * length, D]
+        return states.flatten(0, 1)
 
     def forward(self, vectors: Tensor, batch: TensorBatch) -> tuple[Tensor, Tensor]:
         """Word states [W, D], and node states [N, D]: each direction's state where it leaves the node."""
-        words = torch.cat([self._read(vectors, runs) for runs in batch.runs]).index_select(0, batch.slots)
+        words = torch.cat([self.read(vectors, runs) for runs in batch.runs]).index_select(0, batch.slots)
         forwards, backwards = words.chunk(2, dim=-1)
         first, last = batch.node_ends
         return words, torch.cat([forwards.index_select(0, last), backwards.index_select(0, first)], dim=-1)

@@ -1,18 +1,15 @@
-"""The two recurrent cores of the pointer decoder (D-HGN, section 3.3).
-
-Both read any number of steps from a state, so training and search call the same code. They return a feature
-vector and the log of the attention, which is also the copy distribution.
+"""What a pointer decoder's core does, and D-HGN's two recurrent ones (section 3.3).
 
 Shapes: B dialogues, K hypotheses for each, T steps, L source words, D width, X width of a word vector.
 """
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from diaasq_cli.nn.dropout import Dropout
-from diaasq_cli.summarization.data.batch import NO_SYMBOL
 
 NEVER = -1e4
 """A log-probability that counts as zero and stays finite in sums."""
@@ -26,14 +23,30 @@ class Memory(NamedTuple):
     vectors: Tensor  # [B, L, X]: what the decoder reads after copying a word
     symbols: Tensor  # [B, L]
     padding: Tensor  # [B, 1, L]: 0 for a word and NEVER for none
-
-    def mean(self) -> Tensor:
-        """The average word state [B, D], which starts the decoder."""
-        real = (self.symbols != NO_SYMBOL)[..., None]
-        return (self.states * real).sum(1) / real.sum(1)
+    whole: Tensor  # [B, D]: the dialogue as one vector
 
 
-class InputFeedingDecoder(nn.Module):
+class Decoder(nn.Module, ABC):
+    """It reads any number of steps from a state, so training and search call the same code."""
+
+    key: nn.Linear
+    """Makes the memory's keys from its states."""
+
+    @abstractmethod
+    def start(self, memory: Memory) -> Tensor:
+        """The first state [any, B, any]."""
+
+    @abstractmethod
+    def forward(
+        self, words: Tensor, copied: Tensor, memory: Memory, state: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Words [B * K, T, X] to features [B * K, T, 2D], log attention [B * K, T, L] and the next state.
+
+        The attention is also the copy distribution. `copied` [B, K * T, L] averages over each word's places.
+        """
+
+
+class InputFeedingDecoder(Decoder):
     """The paper's: s_t = LSTM(x_{t-1}, c_{t-1}, s_{t-1}), with additive attention (Bahdanau et al., 2015)."""
 
     def __init__(self, *, word_width: int, width: int, dropout: float) -> None:
@@ -46,13 +59,11 @@ class InputFeedingDecoder(nn.Module):
 
     def start(self, memory: Memory) -> Tensor:
         """The first state [3, B, D]: hidden, cell and context."""
-        mean = memory.mean()
-        return torch.stack([mean, mean, torch.zeros_like(mean)])
+        return torch.stack([memory.whole, memory.whole, torch.zeros_like(memory.whole)])
 
     def forward(
         self, words: Tensor, copied: Tensor, memory: Memory, state: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Words [B * K, T, X] to features [B * K, T, 2D], log attention [B * K, T, L] and the next state."""
         hidden, cell, context = state
         features, attention = [], []
         for word in words.unbind(1):
@@ -66,7 +77,7 @@ class InputFeedingDecoder(nn.Module):
         return torch.stack(features, 1), torch.stack(attention, 1), torch.stack([hidden, cell, context])
 
 
-class StackedDecoder(nn.Module):
+class StackedDecoder(Decoder):
     """Two LSTMs with attention after each, so that training runs all steps at once.
 
     The second LSTM remembers earlier contexts, as input feeding does. The first also reads the source's
@@ -82,7 +93,7 @@ class StackedDecoder(nn.Module):
 
     def start(self, memory: Memory) -> Tensor:
         """The first state [4, B, D]: each LSTM's hidden and cell."""
-        return memory.mean().repeat(4, 1, 1)
+        return memory.whole.repeat(4, 1, 1)
 
     def _attend(self, states: Tensor, keys: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         queries = states.reshape(len(keys), -1, states.shape[2])  # [B, K * T, D]
@@ -92,7 +103,6 @@ class StackedDecoder(nn.Module):
     def forward(
         self, words: Tensor, copied: Tensor, memory: Memory, state: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """As `InputFeedingDecoder`. `copied` [B, K * T, L] averages over each last word's places."""
         lower_keys, upper_keys = memory.keys.chunk(2, dim=-1)
         read = (copied @ memory.states).view(*words.shape[:2], -1)
         lower, lower_state = self.lower(self.dropout(torch.cat([words, read], -1)), (state[:1], state[1:2]))

@@ -1,0 +1,1 @@
+"""The hierarchical recurrent encoder-decoder (Serban et al., 2016)."""

@@ -1,0 +1,1 @@
+"""The pointer-generator network with coverage (See et al., 2017)."""

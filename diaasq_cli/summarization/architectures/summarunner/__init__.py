@@ -1,0 +1,1 @@
+"""SummaRuNNer, which quotes utterances (Nallapati et al., 2017)."""
