@@ -3,7 +3,7 @@
     python -m benchmarks.node_states SAMSUM/test.json runs/d-hgn runs/d-gat runs/d-gcn --out nodes.png
 
 Models with the same graphs are shown the same nodes. Each panel gives the types' silhouette, from -1 (mixed
-up) to 1 (apart), measured on the states themselves. It needs the extra: pip install 'diaasq[plot]'
+up) to 1 (apart), measured on the states themselves. It needs the extra: pip install -e '.[plot]'
 """
 
 import argparse

@@ -27,6 +27,7 @@ class WordRecipe(Recipe):
     parts: ClassVar[tuple[str, ...]] = ()
     """What `without` may name."""
 
+    epochs: int = Field(default=6, ge=1)
     batch_size: int = Field(default=32, ge=1)
     learning_rate: float = Field(default=3e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)

@@ -145,15 +145,13 @@ def test_a_run_that_is_resumed_in_its_last_stage_gives_the_same_model(graphs, tm
     assert ModelFolder.open(whole).digest() == ModelFolder.open(halted).digest()
 
 
-def test_only_the_enhanced_rewriter_can_name_the_listener(train, errand):
-    dialogue, changes = errand("Ngozi", "Thibault", "tent"), {"architecture": "abs-rl", **SIZES["abs-rl"]}
-    plain, enhanced = (
-        Summarizer(train(**changes, epochs=1, listeners=preset("summaries", name).listeners)).summarize(
-            dialogue
-        )
-        for name in ("abs-rl", "abs-rl-enhance")
+@pytest.mark.parametrize(("name", "named"), [("abs-rl", 1), ("abs-rl-enhance", 2)])
+def test_only_the_enhanced_rewriter_can_name_both_speaker_and_listener(train, errand, name, named):
+    model = train(
+        architecture="abs-rl", epochs=1, listeners=preset("summaries", name).listeners, **SIZES[name]
     )
-    assert enhanced.summaries[0].endswith("for Ngozi.") and "Ngozi" not in plain.summaries[0]
+    (summary,) = Summarizer(model).summarize(errand("Ngozi", "Thibault", "tent")).summaries
+    assert ("Ngozi" in summary) + ("Thibault" in summary) == named
 
 
 @pytest.mark.parametrize("name", SIZES)

@@ -114,7 +114,8 @@ class Extractor(WordNetwork):
     @torch.no_grad()
     def choose(self, choices: Choices, *, sample: bool = False) -> list[list[int]]:
         """Each dialogue's utterances in the order that they are taken: the likeliest, or drawn by chance."""
-        previous, state, steps = torch.zeros_like(choices.states[:, :1]), None, []
+        previous, state = torch.zeros_like(choices.states[:, :1]), None
+        steps: list[Tensor] = []
         barred = torch.zeros_like(choices.padding[:, 0], dtype=torch.bool)  # [B, C]
         going = torch.ones_like(barred[:, STOP])
         while going.any():

@@ -86,12 +86,9 @@ class AbsRlJob(SummaryJob):
             loss = self._rewriting_loss([pair for lesson in lessons for pair in lesson.pairs]) - taught.mean()
         else:
             chosen = extractor.choose(choices, sample=True)
-            totals = [
-                total for own in self.earned(lessons, chosen) for total in returns(own, self.recipe.discount)
-            ]
-            loss = extractor.policy_loss(
-                choices, extractor.actions(chosen), choices.states.new_tensor(totals)
-            )
+            earned, discount = self.earned(lessons, chosen), self.recipe.discount
+            totals = choices.states.new_tensor([total for own in earned for total in returns(own, discount)])
+            loss = extractor.policy_loss(choices, extractor.actions(chosen), totals)
         return loss * len(examples)
 
     def validate(self) -> Validation:

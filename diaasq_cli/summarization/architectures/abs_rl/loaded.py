@@ -1,4 +1,4 @@
-"""Extract, rewrite, and rerank the rewrites so that the summary repeats itself least (section 3.3)."""
+"""Extract, rewrite, and rerank the rewrites so that the summary repeats itself least."""
 
 from collections.abc import Sequence
 from itertools import islice, pairwise
@@ -83,7 +83,7 @@ def summarize(
     beam: int,
 ) -> list[str]:
     """A summary of each source."""
-    taken = {}
+    taken: dict[int, list[int]] = {}
     for indices, batch in batches(model, vocabulary, sources):
         taken.update(zip(indices, model.extractor.choose(model.extractor.encode(batch)), strict=True))
     chosen = [taken[index] for index in range(len(sources))]

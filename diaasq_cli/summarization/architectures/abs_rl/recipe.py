@@ -9,7 +9,6 @@ class AbsRlRecipe(PointerRecipe):
     """`width` is that of every recurrent network, in both the extractor and the rewriter."""
 
     architecture: str = "abs-rl"
-    epochs: int = Field(default=6, ge=1)
     width: int = Field(default=256, ge=2, multiple_of=2)
     filters: int = Field(default=64, ge=1)
     """For each of the extractor's windows."""

@@ -9,7 +9,6 @@ class HredRecipe(PointerRecipe):
     """`width` is that of all three recurrent networks."""
 
     architecture: str = "hred"
-    epochs: int = Field(default=6, ge=1)
     width: int = Field(default=256, ge=2, multiple_of=2)
 
 

@@ -9,7 +9,6 @@ class PgnRecipe(PointerRecipe):
     """`width` is that of the decoder, and of the encoder's two directions together."""
 
     architecture: str = "pgn"
-    epochs: int = Field(default=6, ge=1)
     width: int = Field(default=256, ge=2, multiple_of=2)
     attention_width: int = Field(default=64, ge=1)
     coverage: float = Field(default=1.0, ge=0)

@@ -1,4 +1,4 @@
-"""Which utterances to quote, worked out from a written summary (section 2.1)."""
+"""Which utterances to quote, worked out from a written summary."""
 
 from collections.abc import Sequence
 

@@ -19,7 +19,7 @@ from diaasq_cli.summarization.method import Options
 @torch.inference_mode()
 def rate(model: SummaRunner, vocabulary: Vocabulary, sources: Sequence[ModelInput]) -> list[list[float]]:
     """The logit of each source's utterances."""
-    results = {}
+    results: dict[int, torch.Tensor] = {}
     for indices, batch in batches(model, vocabulary, sources):
         logits = model(batch).cpu().split([sources[index].utterances for index in indices])
         results.update(zip(indices, logits, strict=True))

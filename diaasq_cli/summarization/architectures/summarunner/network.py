@@ -1,4 +1,4 @@
-"""Decide on each utterance in turn, knowing what the summary holds so far (section 2).
+"""Decide on each utterance in turn, knowing what the summary holds so far.
 
 Shapes: B dialogues, U utterances in the longest, N utterances in all, D width.
 """

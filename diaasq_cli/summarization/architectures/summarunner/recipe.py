@@ -9,7 +9,6 @@ class SummaRunnerRecipe(WordRecipe):
     """`width` is that of each encoder's two directions together."""
 
     architecture: str = "summarunner"
-    epochs: int = Field(default=8, ge=1)
     learning_rate: float = Field(default=1e-3, gt=0)
     dropout: float = Field(default=0.3, ge=0, lt=1)
     width: int = Field(default=400, ge=2, multiple_of=2)

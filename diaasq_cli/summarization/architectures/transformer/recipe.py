@@ -9,7 +9,6 @@ class TransformerRecipe(PointerRecipe):
     """`word_width` is also that of every layer."""
 
     architecture: str = "transformer"
-    epochs: int = Field(default=5, ge=1)
     learning_rate: float = Field(default=2e-3, gt=0)
     dropout: float = Field(default=0.1, ge=0, lt=1)
     layers: int = Field(default=2, ge=1)
