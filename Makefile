@@ -46,7 +46,7 @@ resolve: install-dev
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(PIP) --editable '.[dev,ray,zh]'
+	$(PIP) --editable '.[dev,plot,ray,zh]'
 	@touch $@
 
 # spaCy's pipelines are not on PyPI. Its downloader has no timeout, so its server gets ten seconds to answer first.

@@ -35,6 +35,8 @@ class Job(ABC):
     """The size of each training example. Examples of like size share a batch."""
     precision: Precision = "float32"
     """That of the request, where the model can use it."""
+    done: float = 0.0
+    """The share of training that is done before this step. A method with stages takes its stage from it."""
 
     @abstractmethod
     def loss(self, examples: Sequence[int], randoms: Sequence[Random]) -> Tensor:

@@ -17,7 +17,7 @@ DAMPING = 0.85
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def _quote(lines: Sequence[tuple[str, str]], scores: Sequence[float], count: int) -> str:
+def quote_best(lines: Sequence[tuple[str, str]], scores: Sequence[float], count: int) -> str:
     """The best (speaker, text) lines. Earlier ones win ties."""
     best = sorted(sorted(range(len(lines)), key=lambda index: -scores[index])[:count])
     quotes = (f"{lines[index][0]}: {' '.join(lines[index][1].split())}" for index in best)
@@ -27,7 +27,7 @@ def _quote(lines: Sequence[tuple[str, str]], scores: Sequence[float], count: int
 def longest_3(dialogue: Dialogue) -> str:
     """The three longest utterances (Gliwa et al., 2019)."""
     lines = [(speaker_name(post), post.text) for post in dialogue.utterances if post.text.strip()]
-    return _quote(lines, [len(text.strip()) for _, text in lines], 3)
+    return quote_best(lines, [len(text.strip()) for _, text in lines], 3)
 
 
 def sentence_ranks(sentences: Sequence[set[str]]) -> NDArray[np.float64]:
@@ -65,7 +65,7 @@ def textrank(dialogue: Dialogue) -> str:
     words = [
         {word.text.lower() for word in split_words(text, "en") if word.text.isalnum()} for _, text in lines
     ]
-    return _quote(lines, sentence_ranks(words).round(9).tolist(), max(3, math.isqrt(len(lines))))
+    return quote_best(lines, sentence_ranks(words).round(9).tolist(), max(3, math.isqrt(len(lines))))
 
 
 @dataclass(frozen=True)

@@ -39,11 +39,11 @@ def model_knowledge(folder: ModelFolder, chosen: Path | None, *, used: bool) -> 
     return None
 
 
-def keep_knowledge(cache: GraphCache, folder: Path) -> None:
-    """Copy the index that a cache was built with into a model's folder, unless it is the bundled one."""
+def keep_knowledge(cache: GraphCache, folder: Path, *, used: bool) -> None:
+    """Copy a cache's index into a model's folder, if the model uses it and it is not the bundled one."""
     bundled = storage.file_digest(default_knowledge())
     own = [s.path for s in cache.manifest.sources if s.split == "knowledge" and s.sha256 != bundled]
-    if own and own[0].is_file():
+    if used and own and own[0].is_file():
         with storage.atomic_path(folder / OWN_KNOWLEDGE) as scratch:
             shutil.copyfile(own[0], scratch)
     else:

@@ -10,11 +10,12 @@ from pydantic import BaseModel
 from diaasq_cli import architectures, storage, syntax
 from diaasq_cli.config import validated
 from diaasq_cli.dialogue import Dialogue
-from diaasq_cli.errors import notice_once
-from diaasq_cli.knowledge import KnowledgeIndex
 from diaasq_cli.model_folder import ModelFolder
 from diaasq_cli.nn.devices import choose_device
-from diaasq_cli.summarization.data.graph import OWN_KNOWLEDGE, build_graphs, default_knowledge
+from diaasq_cli.summarization.data.graph import (
+    build_graphs,
+    model_knowledge,
+)
 from diaasq_cli.summarization.data.source import ModelInput
 from diaasq_cli.summarization.data.vocabulary import Vocabulary
 from diaasq_cli.summarization.decoding.generation import Generated, generate
@@ -34,16 +35,10 @@ class LoadedSummarizer:
 
     def __init__(self, folder: ModelFolder, options: Options) -> None:
         self.folder, self.beam, self.device = folder, options.beam or BEAM, choose_device(options.device)
-        knowledge = options.knowledge
         self.architecture = architectures.of_recipe("summaries", folder.config.recipe)
         self.recipe: WordRecipe = self.architecture.recipe(folder.config.recipe, folder.name)
         self.search: Any = validated(self.decoding, folder.config.decoding, folder.name)
-        own = folder.path / OWN_KNOWLEDGE
-        self.index = None
-        if self.recipe.layout.concepts:
-            self.index = KnowledgeIndex(knowledge or (own if own.exists() else default_knowledge()))
-        elif knowledge:
-            notice_once(f"{folder.name} was trained without knowledge, so --knowledge has no effect on it.")
+        self.index = model_knowledge(folder, options.knowledge, used=self.recipe.layout.concepts)
 
     def fingerprint(self) -> str:
         lookup = self.index and (storage.file_digest(self.index.path), syntax.pipeline_version("en"))

@@ -1,6 +1,5 @@
 """Training a model that has a vocabulary of words on a graph cache."""
 
-import shutil
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from diaasq_cli import collector, storage
+from diaasq_cli import collector
 from diaasq_cli.backbones.word_vectors import pretrained_vectors
 from diaasq_cli.graph_cache import GraphCache, Split
 from diaasq_cli.model_folder import ModelConfig, ModelFolder
@@ -19,7 +18,7 @@ from diaasq_cli.nn.devices import autocast
 from diaasq_cli.summarization.architectures.pointer import PointerNetwork
 from diaasq_cli.summarization.architectures.word_network import VECTOR_SCALE
 from diaasq_cli.summarization.data.batch import Example, Integers, collate, padded
-from diaasq_cli.summarization.data.graph import OWN_KNOWLEDGE, DialogueGraph, default_knowledge
+from diaasq_cli.summarization.data.graph import DialogueGraph, keep_knowledge
 from diaasq_cli.summarization.data.source import ModelInput
 from diaasq_cli.summarization.data.tokens import Token
 from diaasq_cli.summarization.data.vocabulary import Vocabulary
@@ -118,13 +117,7 @@ class WordJob(Job):
     def save_assets(self, folder: Path) -> None:
         """The vocabulary, and the knowledge index if it is used and is not the bundled one."""
         self.vocabulary.save(folder)
-        bundled = storage.file_digest(default_knowledge())
-        own = [s.path for s in self._cache.manifest.sources if s.split == "knowledge" and s.sha256 != bundled]
-        if self.recipe.layout.concepts and own and own[0].is_file():
-            with storage.atomic_path(folder / OWN_KNOWLEDGE) as scratch:
-                shutil.copyfile(own[0], scratch)
-        else:
-            (folder / OWN_KNOWLEDGE).unlink(missing_ok=True)
+        keep_knowledge(self._cache, folder, used=self.recipe.layout.concepts)
 
 
 class SummaryJob(WordJob):

@@ -96,4 +96,4 @@ class AdapterJob(Job):
         return Validation(validation_scores(gold, predicted))
 
     def save_assets(self, folder: Path) -> None:
-        keep_knowledge(self._cache, folder)
+        keep_knowledge(self._cache, folder, used=self.recipe.uses_knowledge)
