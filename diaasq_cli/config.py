@@ -18,6 +18,8 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     epochs: int = Field(default=10, ge=1)
+    minutes: float = Field(default=0.0, ge=0)
+    """Above 0, train for this long, not counting validation. An epoch is then an equal share of the time."""
     seed: int = Field(default=0, ge=0)
     batch_size: int = Field(default=4, ge=1)
     """Dialogues in a step, over all processes together."""

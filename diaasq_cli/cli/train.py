@@ -24,7 +24,8 @@ def command(
     ] = None,
     folder: Annotated[Path | None, typer.Option("--out", help="The model's folder.")] = None,
     preset: Annotated[
-        str | None, typer.Option(help="default, spans or paper; for summaries also d-gat, d-gcn or d-rgcn.")
+        str | None,
+        typer.Option(help="default, paper, or a system that the papers compare, such as mvqpn or d-gat."),
     ] = None,
     encoder: Annotated[str | None, typer.Option(help="A Hugging Face name or a folder.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the train split.")] = None,
@@ -33,8 +34,8 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="PART",
-            help="Leave out syntax, speaker or structure; for summaries knowledge, speaker, "
-            "message-fusion or node-embedding. Repeatable.",
+            help="Leave out syntax, speaker or structure; for mvqpn thread, speaker, reply or rotary; for "
+            "summaries knowledge, speaker, message-fusion or node-embedding. Repeatable.",
         ),
     ] = None,
     init: Annotated[str | None, typer.Option(metavar="MODEL", help="Fine-tune this model.")] = None,
@@ -121,12 +122,12 @@ def _follow(run: "Run", should_stop: Callable[[], bool]) -> None:
         for _ in events:
             pass
         return
-    say(f"Training on {run.job.config.hardware}: step {run.progress.step:,} of {run.steps:,}.")
+    say(f"Training on {run.job.config.hardware}: {run.standing}.")
     with progress_bar() as bar:
-        task = bar.add_task("Training", total=run.steps, completed=run.progress.step)
+        task = bar.add_task("Training", total=run.length, completed=run.position)
         for event in events:
             if isinstance(event, Stepped):
-                bar.update(task, completed=event.step, description=f"Loss {event.loss:7.3f}")
+                bar.update(task, completed=run.position, description=f"Loss {event.loss:7.3f}")
             else:
                 metric, score = next(iter(event.row["valid"].items()))
                 say(f"Epoch {event.row['epoch']}: loss {event.row['loss']:.3f}, {metric} F1 {score:.2f}")
@@ -155,8 +156,5 @@ def _conclude(run: "Run") -> None:
             "Every validation score is 0, so this model finds nothing. Add labels or epochs, or use --init."
         )
     if not run.finished:
-        say(
-            f"Stopped at step {run.progress.step:,} of {run.steps:,}. "
-            "To carry on, repeat the command with --resume."
-        )
+        say(f"Stopped at {run.standing}. To carry on, repeat the command with --resume.")
     say(f"The model is in {run.folder}.")

@@ -25,6 +25,8 @@ class Progress(BaseModel):
     """The data and the settings. A run resumes only with the same ones."""
     step: int = 0
     seconds: float = 0.0
+    step_seconds: float = 0.0
+    """The time spent in steps, for a run that is given `minutes`."""
     epoch_loss: float = 0.0
     history: list[dict[str, Any]] = []
     """A row for each finished epoch."""

@@ -35,6 +35,8 @@ class Job(ABC):
     """The size of each training example. Examples of like size share a batch."""
     precision: Precision = "float32"
     """That of the request, where the model can use it."""
+    done: float = 0.0
+    """The share of training that is done before this step. A method with stages takes its stage from it."""
 
     @abstractmethod
     def loss(self, examples: Sequence[int], randoms: Sequence[Random]) -> Tensor:
@@ -45,7 +47,7 @@ class Job(ABC):
         """Score the model, which is in evaluation mode."""
 
     def batches(self, epoch: int) -> list[list[int]]:
-        """The examples of each step of an epoch. They depend only on the recipe and the epoch."""
+        """The examples of each step of a pass. They depend only on the recipe and the pass's number."""
         return epoch_batches(self.lengths, self.recipe.batch_size, Random(f"{self.recipe.seed} {epoch}"))
 
     def batch_weight(self, batch: Sequence[int]) -> float:

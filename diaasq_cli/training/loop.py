@@ -1,7 +1,8 @@
 """The one training loop, for both tasks. It yields events and never prints.
 
 Batches, dropout and augmentation are all seeded from the step's number, so a run that was stopped and resumed
-gives the same model as one that was not.
+gives the same model as one that was not. A run that is given `minutes` sets its rates by the clock, and so
+does not repeat exactly.
 """
 
 import math
@@ -25,6 +26,8 @@ from diaasq_cli.training.optimiser import Optimiser
 from diaasq_cli.training.team import Team
 
 CHECKPOINT_SECONDS = 120
+TICKS = 1000
+"""The length of the schedule of a run that is given `minutes`."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,10 @@ class Run:
                 "The train split has no text to learn from. Add dialogues and preprocess again."
             )
         self.job, self.folder, self.team, self.continues = job, folder, team, continues
-        self._starts = [0, *accumulate(len(job.batches(epoch)) for epoch in range(job.recipe.epochs))]
-        self.steps = self._starts[-1]
-        self.optimiser = Optimiser(job, self.steps)
+        passes = 0 if job.recipe.minutes else job.recipe.epochs
+        self._starts = [0, *accumulate(len(job.batches(number)) for number in range(passes))]
+        self.length = TICKS if job.recipe.minutes else self._starts[-1]
+        self.optimiser = Optimiser(job, self.length)
         self.progress = Progress(identity={**identity, "preset": job.config.preset, **job.config.recipe})
         if (folder / CHECKPOINT).exists():
             self.progress, tensors = load_checkpoint(folder, self.progress.identity)
@@ -66,9 +70,35 @@ class Run:
         self._ticked = self._saved = time.monotonic()
 
     @property
+    def position(self) -> float:
+        """How much of its `length` is done: in steps, or in ticks of its minutes."""
+        if minutes := self.job.recipe.minutes:
+            return min(self.progress.step_seconds / (60 * minutes), 1) * TICKS
+        return self.progress.step
+
+    @property
     def finished(self) -> bool:
         """Whether every step has been taken."""
-        return self.progress.step == self.steps
+        return self.position == self.length
+
+    @property
+    def standing(self) -> str:
+        """How far it has come, in words."""
+        if minutes := self.job.recipe.minutes:
+            return f"minute {self.progress.step_seconds / 60:.1f} of {minutes:g}"
+        return f"step {self.progress.step:,} of {self.length:,}"
+
+    def _epochs_done(self) -> int:
+        if self.job.recipe.minutes:
+            return int(self.position / TICKS * self.job.recipe.epochs)
+        return self._place()[0]
+
+    def _place(self) -> tuple[int, int]:
+        """The pass over the data that the next step belongs to, and its place in that pass."""
+        while self.job.recipe.minutes and self._starts[-1] < self.progress.step:
+            self._starts.append(self._starts[-1] + len(self.job.batches(len(self._starts) - 1)))
+        number = bisect_right(self._starts, self.progress.step) - 1
+        return number, self.progress.step - self._starts[number]
 
     def train(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[Stepped | Validated]:
         """Train to the end, or until `should_stop`. The folder then holds the best model so far."""
@@ -79,14 +109,13 @@ class Run:
         self.job.model.train()
         batches: list[list[int]] = []
         while not self.finished:
-            epoch = bisect_right(self._starts, progress.step) - 1
-            place = progress.step - self._starts[epoch]
+            epochs, (number, place) = self._epochs_done(), self._place()
             if not batches or not place:
-                batches = self.job.batches(epoch)
-            loss, stop = self._step(batches[place], epoch, should_stop)
+                batches = self.job.batches(number)
+            loss, stop = self._step(batches[place], number, should_stop)
             yield Stepped(progress.step, loss)
-            if place + 1 == len(batches) and self.team.leads:
-                yield Validated(self._end_epoch(epoch + 1))
+            if self._epochs_done() > epochs and self.team.leads:
+                yield Validated(self._end_epoch(self._epochs_done()))
             if stop and not self.finished:
                 self._checkpoint()
                 if not (progress.history or progress.before) and self.team.leads:
@@ -98,14 +127,15 @@ class Run:
             self._save_config()
             (self.folder / CHECKPOINT).unlink()
 
-    def _step(self, batch: list[int], epoch: int, should_stop: Callable[[], bool]) -> tuple[float, bool]:
+    def _step(self, batch: list[int], number: int, should_stop: Callable[[], bool]) -> tuple[float, bool]:
         seed, team, progress = self.job.recipe.seed, self.team, self.progress
+        began, self.job.done = time.monotonic(), self.position / self.length
         torch.manual_seed(Random(f"{seed} step {progress.step} {team.rank}").getrandbits(63))
         if not self.job.model.training:
             self.job.model.train()
         loss = torch.zeros((), device=team.device)
         if mine := batch[team.rank :: team.size]:
-            loss = self.job.loss(mine, [Random(f"{seed} {epoch} {index}") for index in mine])
+            loss = self.job.loss(mine, [Random(f"{seed} {number} {index}") for index in mine])
             loss = loss / self.job.batch_weight(batch)
             loss.backward()
         team.sum_gradients(self.optimiser.parameters)
@@ -116,7 +146,10 @@ class Run:
                 f"The loss is not finite at step {progress.step + 1}. The last good checkpoint is kept in "
                 f"{self.folder}. Start again with a lower rate: --overwrite --set learning_rate=..."
             )
-        self.optimiser.step(progress.step)
+        self.optimiser.step(progress.step, self.position)
+        if self.job.recipe.minutes:  # every process goes by the leader's clock
+            spent = loss.new_full((), (time.monotonic() - began) * team.leads)
+            progress.step_seconds += team.sum(spent).item()
         progress.step += 1
         progress.epoch_loss += value
         return value, stops > 0
@@ -127,11 +160,12 @@ class Run:
             list(own.values()) for own in (progress.before, *(row["valid"] for row in progress.history))
         )
         scores = self._validate(epoch, lambda scores: list(scores.values()) >= best).scores
+        steps = progress.step - (progress.history[-1]["step"] if progress.history else 0)
         row = {
             "epoch": epoch,
             "step": progress.step,
             "minutes": self._minutes(),
-            "loss": round(progress.epoch_loss / (self._starts[epoch] - self._starts[epoch - 1]), 4),
+            "loss": round(progress.epoch_loss / steps, 4),
             "valid": scores,
             "best": list(scores.values()) >= best,
         }

@@ -29,10 +29,10 @@ class Optimiser:
         return torch.nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip)
 
     @torch.no_grad()
-    def step(self, step: int) -> None:
-        """Apply the gradients and clear them."""
-        warmup = self.recipe.warmup * self.steps
-        share = min((step + 1) / (warmup + 1), (self.steps - step) / max(self.steps - warmup, 1))
+    def step(self, step: int, position: float | None = None) -> None:
+        """Apply the gradients and clear them. `position` on the schedule is by default the step's number."""
+        warmup, position = self.recipe.warmup * self.steps, step if position is None else position
+        share = min((position + 1) / (warmup + 1), (self.steps - position) / max(self.steps - warmup, 1))
         for group, rate in zip(self.adam.param_groups, self.rates, strict=True):
             group["lr"] = rate * share
         self.adam.step()

@@ -40,7 +40,7 @@ class Setup:
 
     @classmethod
     def of(cls, task: TaskName, request: Request, resumed: Mapping[str, Any] | None = None) -> "Setup":
-        """The settings are the starting model's, unless another preset is asked for.
+        """The settings are the starting model's, less its `minutes`, unless another preset is asked for.
 
         `resumed` are those of a checkpoint. If it is older than some setting, its run keeps the preset as
         that stood then.
@@ -49,7 +49,7 @@ class Setup:
         preset = request.preset or (start.config.preset if start else "default")
         base: Mapping[str, Any]
         if start and preset == start.config.preset:
-            base = start.config.recipe
+            base = {**start.config.recipe, "minutes": 0}
         else:
             base = architectures.preset(task, preset).model_dump()
             base |= {"encoder": start.config.recipe.get("encoder")} if start else {}
