@@ -124,7 +124,7 @@ def _follow(run: "Run", should_stop: Callable[[], bool]) -> None:
         return
     say(f"Training on {run.job.config.hardware}: {run.standing}.")
     with progress_bar() as bar:
-        task = bar.add_task("Training", total=run.length, completed=run.position)
+        task = bar.add_task("Training", total=run.length, completed=int(run.position))
         for event in events:
             if isinstance(event, Stepped):
                 bar.update(task, completed=run.position, description=f"Loss {event.loss:7.3f}")

@@ -1,4 +1,4 @@
-"""The extractor's settings that every architecture has."""
+"""The extractor's settings that every architecture on an encoder has, and those that several share."""
 
 from typing import Literal
 
@@ -8,6 +8,7 @@ from diaasq_cli.config import Recipe
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 BASE_ENCODERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
+NO_PARTS = "this architecture has no part to leave out. Drop --without."
 
 
 class ExtractionRecipe(Recipe):
@@ -17,7 +18,6 @@ class ExtractionRecipe(Recipe):
     """
 
     architecture: str
-    without: tuple[Literal["speaker", "structure", "syntax"], ...] = ()
 
     encoder: str | None = None
     """A Hugging Face name or a folder. Default: the language's base-size one."""
@@ -28,12 +28,6 @@ class ExtractionRecipe(Recipe):
     encoder_learning_rate: float | None = Field(default=None, gt=0)
     """Default: 5e-4 for an adapter and 5e-5 without one."""
     encoder_dropout: float = Field(default=0.1, ge=0, lt=1)
-
-    tag_width: int = Field(default=32, ge=1)
-    lstm_width: int = Field(default=64, ge=1)
-    """Of each direction."""
-    graph_width: int = Field(default=128, ge=2, multiple_of=2)
-    pair_width: int = Field(default=192, ge=1)
 
     batch_pieces: int = Field(default=0, ge=0)
     """Fill each step with about this many word pieces. 0 takes `batch_size` dialogues instead."""
@@ -52,8 +46,6 @@ class ExtractionRecipe(Recipe):
     """The share of dialogues that get other letter case, spacing or typos."""
     drop_targets: float = Field(default=0.08, ge=0, le=1)
     """The share of dialogues whose products go unnamed."""
-    drop_syntax: float = Field(default=0.2, ge=0, le=1)
-    """The share of dialogues seen unparsed, so that the model works without spaCy."""
     mask_words: float = Field(default=0.05, ge=0, lt=1)
     """The share of words hidden behind the encoder's mask token."""
 
@@ -62,8 +54,49 @@ class ExtractionRecipe(Recipe):
         """How often a step reads each of its documents."""
         return 1
 
+    @property
+    def parses(self) -> bool:
+        """Whether the network reads a parse."""
+        return False
 
-class TaggingRecipe(ExtractionRecipe):
+
+class GraphRecipe(ExtractionRecipe):
+    """For an architecture with the three graph networks of Triple GNNs."""
+
+    without: tuple[Literal["speaker", "structure", "syntax"], ...] = ()
+
+    tag_width: int = Field(default=32, ge=1)
+    lstm_width: int = Field(default=64, ge=1)
+    """Of each direction."""
+    graph_width: int = Field(default=128, ge=2, multiple_of=2)
+    pair_width: int = Field(default=192, ge=1)
+
+    drop_syntax: float = Field(default=0.2, ge=0, le=1)
+    """The share of dialogues seen unparsed, so that the model works without spaCy."""
+
+    @property
+    def parses(self) -> bool:
+        return "syntax" not in self.without
+
+
+class BaselineRecipe(ExtractionRecipe):
+    """For a system that the paper compares with. None of them augments its data, though each can."""
+
+    batch_size: int = Field(default=2, ge=1)
+    learning_rate: float = Field(default=2e-3, gt=0)
+    encoder_learning_rate: float | None = Field(default=1e-3, gt=0)
+    warmup: float = Field(default=0.1, ge=0, le=1)
+    clip: float = Field(default=1.0, gt=0)
+    swap_names: float = Field(default=0.0, ge=0, le=1)
+    vary_typing: float = Field(default=0.0, ge=0, le=1)
+    drop_targets: float = Field(default=0.0, ge=0, le=1)
+    mask_words: float = Field(default=0.0, ge=0, lt=1)
+
+    def without_effect(self) -> str | None:
+        return NO_PARTS if self.without else None
+
+
+class TaggingRecipe(GraphRecipe):
     """For an architecture that finds its spans with `Tagger`."""
 
     consistency: float = Field(default=0.0, ge=0)

@@ -18,9 +18,8 @@ from diaasq_cli.extraction.architectures.network import Network
 from diaasq_cli.extraction.data.augmentation import augment, obscure, own_products
 from diaasq_cli.extraction.data.dataset import load_split
 from diaasq_cli.extraction.decoding.inference import predict
-from diaasq_cli.extraction.decoding.pool import Pool
 from diaasq_cli.extraction.recipe import BASE_ENCODERS, ExtractionRecipe
-from diaasq_cli.extraction.training.validation import validation
+from diaasq_cli.extraction.training.validation import pooled, validation
 from diaasq_cli.graph_cache import GraphCache
 from diaasq_cli.model_folder import ModelConfig
 from diaasq_cli.training.batches import epoch_batches, filled_batches
@@ -127,11 +126,9 @@ class ExtractionJob(Job):
         return self.model.loss(seen) / passes
 
     def validate(self) -> Validation:
-        pools = {id(dialogue): Pool(dialogue) for dialogue in self.valid.dialogues}
         found = predict(self.model, [document for _, document in self.valid_windows])
-        for (window, _), findings in zip(self.valid_windows, found, strict=True):
-            pools[id(window.dialogue)].add(window, findings)
-        return validation(list(pools.values()), anchored=self.model.anchored)
+        pools = pooled(self.valid.dialogues, [window for window, _ in self.valid_windows], found)
+        return validation(pools, anchored=self.model.anchored)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         trained = {name: p for name, p in self.model.named_parameters() if p.requires_grad}

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from statistics import mean
 
-from diaasq_cli.dialogue import CONVENTIONS, Convention
+from diaasq_cli.dialogue import CONVENTIONS, Convention, Dialogue
+from diaasq_cli.extraction.data.windows import Window
 from diaasq_cli.extraction.decoding.calibration import fit_decoding
 from diaasq_cli.extraction.decoding.pool import Decoding, Pool
+from diaasq_cli.extraction.document import Findings
 from diaasq_cli.metrics import quadruples
 from diaasq_cli.training.job import Validation
 
@@ -15,6 +17,14 @@ _SHOWN: dict[Convention, tuple[str, ...]] = {
     "diaasq": _BENCHMARK,
     "triplets": ("triplet",),
 }
+
+
+def pooled(dialogues: Sequence[Dialogue], windows: Sequence[Window], found: Sequence[Findings]) -> list[Pool]:
+    """Each dialogue's candidates, from those of its windows."""
+    pools = {id(dialogue): Pool(dialogue) for dialogue in dialogues}
+    for window, findings in zip(windows, found, strict=True):
+        pools[id(window.dialogue)].add(window, findings)
+    return list(pools.values())
 
 
 def validation(pools: Sequence[Pool], *, anchored: bool) -> Validation:

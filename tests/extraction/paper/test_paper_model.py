@@ -8,7 +8,7 @@ from transformers import BertConfig
 
 from diaasq_cli.backbones.encoder_files import EncoderFiles
 from diaasq_cli.backbones.tunable_encoder import TunableEncoder
-from diaasq_cli.extraction.architectures.grids.encoding import encode, texts_of
+from diaasq_cli.extraction.architectures.encoding import encode, texts_of
 from diaasq_cli.extraction.architectures.grids.network import PaperNetwork
 from diaasq_cli.extraction.architectures.grids.recipe import PRESETS
 

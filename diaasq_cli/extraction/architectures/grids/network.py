@@ -3,7 +3,7 @@
 Shapes: W words in one document; H the encoder's width; T a grid's labels, the empty one first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -12,8 +12,8 @@ from torch.nn import functional
 
 from diaasq_cli.backbones.encoder import Encoder
 from diaasq_cli.dialogue import POLARITIES, ROLES
+from diaasq_cli.extraction.architectures.encoding import encode
 from diaasq_cli.extraction.architectures.graph_networks import GraphNetworks
-from diaasq_cli.extraction.architectures.grids.encoding import encode
 from diaasq_cli.extraction.architectures.grids.grids import (
     Grids,
     across_threads,
@@ -23,13 +23,19 @@ from diaasq_cli.extraction.architectures.grids.grids import (
 )
 from diaasq_cli.extraction.architectures.network import Network
 from diaasq_cli.extraction.document import Document, Findings
-from diaasq_cli.extraction.recipe import ExtractionRecipe
+from diaasq_cli.extraction.recipe import GraphRecipe
 from diaasq_cli.nn.dropout import Dropout
 
 ENTITY_WEIGHT, RELATION_WEIGHT, POLARITY_WEIGHT = 1.0, 5.0, 3.0
 """Alpha of Eq. 15: what a labelled cell weighs beside an empty one."""
 RARE, RARER_ACROSS_THREADS = -6.0, -4.0
 """Starting log odds. About one cell in a thousand has a label, and about one link in 100 crosses threads."""
+Product = Callable[[Tensor, Tensor], Tensor]
+
+
+def dot_product(rows: Tensor, columns: Tensor) -> Tensor:
+    """From vectors [T, W, D] to cells [T, W, W]."""
+    return rows @ columns.mT
 
 
 class GridScorer(nn.Module):
@@ -42,13 +48,13 @@ class GridScorer(nn.Module):
         self.bias = nn.Parameter(RARE * prior)
         self.bias_across_threads = nn.Parameter(RARER_ACROSS_THREADS * prior) if links else None
 
-    def forward(self, words: Tensor, across: Tensor) -> Tensor:
+    def forward(self, words: Tensor, across: Tensor, product: Product) -> Tensor:
         """From H^D [W, H] and the cells that cross threads [W, W] to logits [T, W, W]."""
         rows, columns = self.vectors(words).view(len(words), 2, len(self.bias), -1).permute(1, 2, 0, 3)
         bias = (
             self.bias if self.bias_across_threads is None else self.bias + self.bias_across_threads * across
         )
-        return torch.baddbmm(bias, rows, columns.transpose(1, 2), alpha=rows.shape[2] ** -0.5)
+        return bias + product(rows * rows.shape[2] ** -0.5, columns)
 
 
 def _weighted_entropy(logits: Tensor, labels: Tensor, weight: float) -> Tensor:
@@ -57,42 +63,34 @@ def _weighted_entropy(logits: Tensor, labels: Tensor, weight: float) -> Tensor:
     return -(1 - labels.sum(0)) * log_p[0] - weight * (labels * log_p[1:]).sum(0)
 
 
-class PaperNetwork(Network):
-    """The paper's model. docs/paper.md lists where it departs from the text, and why."""
+class GridNetwork(Network):
+    """A network that fills the three grids. Its `forward` gives each document's word states [W, H]."""
 
-    def __init__(self, encoder: Encoder, recipe: ExtractionRecipe) -> None:
-        super().__init__(encoder, recipe)
-        width = encoder.width
-        self.graphs = GraphNetworks(width, recipe)
-        self.fusion = nn.Linear(width + self.graphs.width, width)
-        self.dropout = Dropout(recipe.dropout)
-        self.entity = GridScorer(width, recipe.pair_width, len(ROLES), empty_label=True, links=False)
-        self.relation = GridScorer(width, recipe.pair_width, 2, empty_label=False, links=True)
-        self.polarity = GridScorer(width, recipe.pair_width, len(POLARITIES), empty_label=True, links=True)
+    def add_grids(self, pair_width: int) -> None:
+        """Make the three scorers."""
+        width = self.encoder.width
+        self.entity = GridScorer(width, pair_width, len(ROLES), empty_label=True, links=False)
+        self.relation = GridScorer(width, pair_width, 2, empty_label=False, links=True)
+        self.polarity = GridScorer(width, pair_width, len(POLARITIES), empty_label=True, links=True)
 
-    def forward(self, documents: Sequence[Document]) -> tuple[Tensor, ...]:
-        """Each document's H^D, [W, H]."""
-        encoded = encode(self.encoder, documents, self.device)  # Eq. 1 to 3
-        features = [encoded.in_utterance]
-        if self.graphs.width:
-            features.append(self.graphs(encoded.posts, documents))  # Eq. 4 to 10
-        fused = self.fusion(self.dropout(torch.cat(features, dim=1)))  # Eq. 11
-        words = fused + encoded.in_thread  # Eq. 12
-        return words.split([len(document.words) for document in documents])
+    def product(self, document: Document, across: Tensor) -> Product:
+        """How a document's row and column vectors meet."""
+        return dot_product
 
-    def logits(self, words: Tensor, across: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def logits(self, document: Document, words: Tensor, across: Tensor) -> list[Tensor]:
         """The entity, relation and polarity grids of one document."""
-        return self.entity(words, across), self.relation(words, across), self.polarity(words, across)
+        product = self.product(document, across)
+        return [grid(words, across, product) for grid in (self.entity, self.relation, self.polarity)]
 
     def loss(self, documents: Sequence[Document]) -> Tensor:
         """Eq. 15 and 16, summed over the documents."""
         # Copied before the encoder starts: a copy to a GPU waits for the work that is queued there.
         targets = [self._targets(document) for document in documents]
         losses = []
-        for words, (entities, links, polarities, possible, across) in zip(
-            self(documents), targets, strict=True
+        for document, words, (entities, links, polarities, possible, across) in zip(
+            documents, self(documents), targets, strict=True
         ):
-            entity, relation, polarity = self.logits(words, across[0])
+            entity, relation, polarity = self.logits(document, words, across[0])
             bits = functional.binary_cross_entropy_with_logits(relation, links, reduction="none")
             cells = (
                 _weighted_entropy(entity, entities, ENTITY_WEIGHT) * possible[0]
@@ -116,7 +114,29 @@ class PaperNetwork(Network):
         findings = []
         for document, words in zip(documents, self(documents), strict=True):
             across = torch.from_numpy(across_threads(document)).to(words.device)
-            entity, relation, polarity = self.logits(words, across)
+            entity, relation, polarity = self.logits(document, words, across)
             grids = entity.softmax(0)[1:], relation.sigmoid(), polarity.softmax(0)[1:]
             findings.append(read_grids(Grids(*(grid.cpu().numpy() for grid in grids)), document))
         return findings
+
+
+class PaperNetwork(GridNetwork):
+    """The paper's model. docs/paper.md lists where it departs from the text, and why."""
+
+    def __init__(self, encoder: Encoder, recipe: GraphRecipe) -> None:
+        super().__init__(encoder, recipe)
+        width = encoder.width
+        self.graphs = GraphNetworks(width, recipe)
+        self.fusion = nn.Linear(width + self.graphs.width, width)
+        self.dropout = Dropout(recipe.dropout)
+        self.add_grids(recipe.pair_width)
+
+    def forward(self, documents: Sequence[Document]) -> tuple[Tensor, ...]:
+        """Each document's H^D, [W, H]."""
+        encoded = encode(self.encoder, documents, self.device)  # Eq. 1 to 3
+        features = [encoded.in_utterance]
+        if self.graphs.width:
+            features.append(self.graphs(encoded.posts, documents))  # Eq. 4 to 10
+        fused = self.fusion(self.dropout(torch.cat(features, dim=1)))  # Eq. 11
+        words = fused + encoded.in_thread  # Eq. 12
+        return words.split([len(document.words) for document in documents])

@@ -1,9 +1,9 @@
 """The settings and presets of the `grids` architecture."""
 
-from diaasq_cli.extraction.recipe import ExtractionRecipe
+from diaasq_cli.extraction.recipe import GraphRecipe
 
 
-class GridsRecipe(ExtractionRecipe):
+class GridsRecipe(GraphRecipe):
     """`pair_width` is that of each label's row and column vectors."""
 
     architecture: str = "grids"

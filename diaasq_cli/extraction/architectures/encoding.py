@@ -1,10 +1,11 @@
-"""Eq. 1 to 3: the encoder reads each utterance alone, and then each thread.
+"""The encoder reads each utterance alone and each thread (Eq. 1 to 3 of Triple GNNs), or one flat text.
 
 Shapes: N words and P posts over the whole batch; M places of a word in a thread; R rows of L pieces;
 H the encoder's width.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -70,14 +71,12 @@ def _pack(sizes: Sequence[int], length: int) -> tuple[list[int], int]:
     return starts, len(used)
 
 
-def encode(encoder: Encoder, documents: Sequence[Document], device: torch.device) -> Encoded:
-    """Encode every utterance and thread separately.
+def _read(encoder: Encoder, texts: Sequence[Text], device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+    """Each text's first piece [texts, H], the states of all their words [M, H], and those words' numbers.
 
     Short texts share a row instead of being padded. Each has its own positions and attends only to itself,
     so its states are those of a pass of its own.
     """
-    utterances, threads = texts_of(documents, encoder.pieces)
-    texts = utterances + threads
     length = max(len(text.ids) for text in texts)
     length += -length % PAD_TO
     starts, rows = _pack([len(text.ids) for text in texts], length)
@@ -94,13 +93,36 @@ def encode(encoder: Encoder, documents: Sequence[Document], device: torch.device
         [encoder(ids, positions, owner[:, :, None] == owner[:, None, :]) for ids, positions, owner in parts]
     ).flatten(0, 1)  # [R * L, H]
 
-    by_word = np.array([word for text in texts for word in text.words])  # [N + M, 3]
+    by_word = np.array([word for text in texts for word in text.words])  # [M, 3]
     by_word[:, 1:] += np.repeat(starts, [len(text.words) for text in texts])[:, None]
     numbers, first, last = torch.from_numpy(by_word.T.copy()).to(device)
     words = (states.index_select(0, first) + states.index_select(0, last)) / 2
+    return states.index_select(0, torch.tensor(starts, device=device)), words, numbers
+
+
+def encode(encoder: Encoder, documents: Sequence[Document], device: torch.device) -> Encoded:
+    """Encode every utterance and thread separately."""
+    utterances, threads = texts_of(documents, encoder.pieces)
+    markers, words, numbers = _read(encoder, utterances + threads, device)
     count = sum(len(document.words) for document in documents)
     in_utterance, copies, copy_of = words[:count], words[count:], numbers[count:]
     total = torch.zeros_like(in_utterance).index_add(0, copy_of, copies)
     threads_of_word = words.new_zeros(count).index_add(0, copy_of, words.new_ones(len(copies)))
-    markers = torch.tensor(starts[: len(utterances)], device=device)
-    return Encoded(states.index_select(0, markers), in_utterance, total / threads_of_word[:, None])
+    return Encoded(markers[: len(utterances)], in_utterance, total / threads_of_word[:, None])
+
+
+def encode_utterances(encoder: Encoder, documents: Sequence[Document], device: torch.device) -> Tensor:
+    """The states of the words [N, H], when each utterance is read alone."""
+    return _read(encoder, texts_of(documents, encoder.pieces)[0], device)[1]
+
+
+def encode_whole(
+    encoder: Encoder, documents: Sequence[Document], device: torch.device
+) -> tuple[Tensor, Tensor]:
+    """Each document's first piece [documents, H] and the words [N, H], when it is read as one flat text."""
+    firsts = accumulate((len(document.words) for document in documents), initial=0)
+    texts = [
+        _text(document, range(len(document.parents)), first, encoder.pieces)
+        for document, first in zip(documents, firsts, strict=False)
+    ]
+    return _read(encoder, texts, device)[:2]
