@@ -170,7 +170,7 @@ def test_the_consistency_loss_learns(overfit, small_cache, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--preset=huge"], "default, paper, spans"),
+        (["--preset=huge"], "default, extract-classify, mvqpn, paper"),
         (["--without=grammar"], "'syntax'"),
         (["--set=batch_size"], "KEY=VALUE"),
         (["--set=batch=2"], "no setting 'batch'"),

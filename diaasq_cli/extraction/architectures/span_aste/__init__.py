@@ -1,0 +1,1 @@
+"""Span-ASTE (Xu et al. 2021), with a third channel for targets."""
