@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
-from benchmarks.baselines.results import Results, write
+from benchmarks.baselines.rows import Results, write
 from benchmarks.baselines.runs import Bench, tell
 from benchmarks.baselines.systems import METRICS, PAPER, SYSTEMS, System
 from benchmarks.baselines.tables import table

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from benchmarks.baselines.results import Row, Terms, Training, Tuning, read, write
+from benchmarks.baselines.rows import Row, Terms, Training, Tuning, read, write
 from benchmarks.baselines.systems import METRICS, System
 from diaasq_cli import architectures, evaluation, storage
 from diaasq_cli.backbones.precision import training_precision
@@ -18,7 +18,7 @@ from diaasq_cli.errors import DiaasqError
 from diaasq_cli.formats import ReadOptions, find_splits
 from diaasq_cli.graph_cache import GraphCache
 from diaasq_cli.metrics import bootstrap
-from diaasq_cli.nn.devices import choose_device
+from diaasq_cli.nn.devices import choose_device, describe_device
 from diaasq_cli.preprocessing import Corpus
 from diaasq_cli.training import start
 from diaasq_cli.training.loop import Validated
@@ -82,7 +82,8 @@ class Bench:
         job, progress = run.job, run.progress
         done = Training(
             settings=dict(settings),
-            hardware=job.config.hardware,
+            hardware=describe_device(team.device),
+            precision=job.precision,
             minutes=round(progress.step_seconds / 60, 2),
             all_minutes=round(progress.seconds / 60, 2),
             passes=round(progress.step / len(job.batches(0)), 2),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from benchmarks.baselines.results import Results, Row
+from benchmarks.baselines.rows import Results, Row
 from benchmarks.baselines.systems import METRICS, PAPER, SYSTEMS, System
 from diaasq_cli.config import TaskName
 
@@ -22,13 +22,14 @@ def _cells(system: System, row: Row | None) -> list[str]:
 
 
 def _notes(rows: dict[str, Row | None], results: Results, task: TaskName) -> Iterator[str]:
-    machines, rising = defaultdict(list), []
+    machines, terms, rising = set(), defaultdict(list), []
     for name, row in rows.items():
-        if row and row.training:
-            machines[f"{row.budget:g} minutes each on {row.training.hardware}"].append(name)
-            rising += [name] * (not row.training.levelled)
+        if row and (run := row.training):
+            machines.add(run.hardware)
+            terms[f"{row.budget:g} minutes each on {run.hardware}, in {run.precision}"].append(name)
+            rising += [name] * (not run.levelled)
     waiting = [name for name, row in rows.items() if not row]
-    for title, names in {**machines, "Not levelled off": rising, "Not run yet": waiting}.items():
+    for title, names in {**terms, "Not levelled off": rising, "Not run yet": waiting}.items():
         if names:
             yield f"{title}: {', '.join(f'`{name}`' for name in names)}."
     if len(machines) > 1:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.baselines import __main__ as command
-from benchmarks.baselines.results import Results, levelled_off
-from benchmarks.baselines.systems import PAPER, SYSTEMS
+from benchmarks.baselines.rows import Results, Row, Training, levelled_off, write
+from benchmarks.baselines.systems import METRICS, PAPER, SYSTEMS
+from benchmarks.baselines.tables import table
 from diaasq_cli import architectures, evaluate
 from diaasq_cli.extraction.training.job import ExtractionJob
 from diaasq_cli.training.setup import Request, Setup
@@ -55,6 +56,23 @@ def test_rows_are_scored_as_eval_does_and_carry_over_to_another_machine(bench, s
     other = shutil.copytree(sample_data / "en", tmp_path / "other")
     shutil.copy(other / "valid.jsonl", other / "test.jsonl")
     assert "other data" in bench(*SOME, f"--diaasq={other}", status=2)[1]
+
+
+@pytest.mark.parametrize(("second", "differs"), [("a laptop", False), ("a server", True)])
+def test_the_table_says_when_hardware_differs_and_who_is_still_rising(tmp_path, second, differs):
+    results = Results(tmp_path)
+    sizes = {"minutes": 20, "all_minutes": 22, "passes": 3, "parameters": 2e6, "trained_parameters": 1e6}
+    runs = [("a laptop", "int8", [5, 9, 9, 9, 9]), (second, "float32", [1, 2, 3, 4, 5])]
+    for system, (hardware, precision, curve) in zip(SYSTEMS[2:], runs, strict=False):
+        run = Training(settings={}, hardware=hardware, precision=precision, curve=curve, valid={}, **sizes)
+        scores = dict.fromkeys(METRICS["quadruples"], 7)
+        write(Row(budget=20, data="d", scores=scores, interval=(6, 8), training=run), results.path(system))
+    text = table(results, "quadruples")
+    assert (
+        "| `mvqpn` | 7.00 (6.0 to 8.0) | 33.31 | 7.00 | 7.00 | 7.00 | 20.0 | 3.0 | 2.0 (1.0) | yes |" in text
+    )
+    assert "Not levelled off: `span-aste`." in text
+    assert ("hardware differs" in text) is differs
 
 
 def test_a_stopped_run_resumes_and_a_failure_spares_the_rest(bench, monkeypatch):

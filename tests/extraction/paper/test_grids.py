@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from diaasq_cli.extraction.architectures import links
 from diaasq_cli.extraction.architectures.grids import grids
 from diaasq_cli.extraction.architectures.grids.grids import Grids, read_grids, write_grids
 from diaasq_cli.extraction.document import PAIRS
@@ -49,8 +50,8 @@ def test_only_separate_branches_are_across_threads(branching):
 def test_a_full_grid_gives_bounded_work(document):
     long = document(["word " * 200], [None])
     found = read_grids(Grids(*(np.ones((n, 200, 200), np.float32) for n in (3, 2, 3))), long)
-    assert [len(spans) for spans in found.spans] == [grids.MOST_SPANS] * 3
-    assert len(found.rows) == 4 * grids.MOST_ROWS
+    assert [len(spans) for spans in found.spans] == [links.MOST_SPANS] * 3
+    assert len(found.rows) == 4 * links.MOST_ROWS
 
 
 @given(st.integers(0, 10_000))
@@ -62,7 +63,7 @@ def test_decoding_equals_brute_force(one_thread, seed):
     for row in product(spans, repeat=3):
         needed = [noisy.entity[role][span] for role, span in enumerate(row)]
         needed += [noisy.relation[end, row[a][end], row[b][end]] for a, b in PAIRS for end in (0, 1)]
-        if min(needed) >= grids.FLOOR:
+        if min(needed) >= links.FLOOR:
             votes = sum(noisy.polarity[:, row[0][end], row[2][end]] for end in (0, 1))
             expected[row] = (votes.argmax(), min(needed))
     found = read_grids(noisy, one_thread).rows

@@ -27,6 +27,7 @@ class Training(Stored):
 
     settings: dict[str, Any]
     hardware: str
+    precision: str
     minutes: float
     """In steps. `all_minutes` adds validation and checkpoints."""
     all_minutes: float
