@@ -47,7 +47,7 @@ class Job(ABC):
         """Score the model, which is in evaluation mode."""
 
     def batches(self, epoch: int) -> list[list[int]]:
-        """The examples of each step of an epoch. They depend only on the recipe and the epoch."""
+        """The examples of each step of a pass. They depend only on the recipe and the pass's number."""
         return epoch_batches(self.lengths, self.recipe.batch_size, Random(f"{self.recipe.seed} {epoch}"))
 
     def batch_weight(self, batch: Sequence[int]) -> float:
