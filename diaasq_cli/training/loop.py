@@ -133,7 +133,6 @@ class Run:
         torch.manual_seed(Random(f"{seed} step {progress.step} {team.rank}").getrandbits(63))
         if not self.job.model.training:
             self.job.model.train()
-        self.job.done = progress.step / self.steps
         loss = torch.zeros((), device=team.device)
         if mine := batch[team.rank :: team.size]:
             loss = self.job.loss(mine, [Random(f"{seed} {number} {index}") for index in mine])

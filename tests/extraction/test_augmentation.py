@@ -12,7 +12,7 @@ from diaasq_cli.extraction.data.labels import align
 from diaasq_cli.extraction.data.parsing import documents
 from diaasq_cli.extraction.data.windows import windows
 from diaasq_cli.extraction.document import LONGEST_SPAN
-from diaasq_cli.extraction.recipe import ExtractionRecipe
+from diaasq_cli.extraction.recipe import GraphRecipe
 from diaasq_cli.formats import read_dialogues
 from diaasq_cli.words import LANGUAGES, split_words
 
@@ -21,7 +21,7 @@ seeds = st.integers(0, 1 << 32)
 
 
 def only(**shares):
-    return ExtractionRecipe(architecture="opinions", **{**dict.fromkeys(KINDS, 0), **shares})
+    return GraphRecipe(architecture="opinions", **{**dict.fromkeys(KINDS, 0), **shares})
 
 
 @pytest.fixture(scope="module", params=LANGUAGES)

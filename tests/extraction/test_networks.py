@@ -11,7 +11,7 @@ from diaasq_cli.backbones.tunable_encoder import TunableEncoder
 from diaasq_cli.extraction.architectures import graph_networks
 from diaasq_cli.extraction.architectures.graph_networks import GraphNetworks
 from diaasq_cli.extraction.data.graphs import structure_graph
-from diaasq_cli.extraction.recipe import ExtractionRecipe
+from diaasq_cli.extraction.recipe import GraphRecipe
 
 PARTS = ("speaker", "structure", "syntax")
 ABLATIONS = [parts for size in range(4) for parts in combinations(PARTS, size)]
@@ -98,7 +98,7 @@ def test_a_reply_link_changes_what_the_encoder_reads(network, document):
 def test_training_runs_in_dgl_and_equals_the_twin_forward_and_backward(branching, one_thread, monkeypatch):
     torch.manual_seed(0)
     model, documents = (
-        GraphNetworks(8, ExtractionRecipe(architecture="spans", **NARROW, dropout=0)),
+        GraphNetworks(8, GraphRecipe(architecture="spans", **NARROW, dropout=0)),
         [branching, one_thread],
     )
     posts, in_dgl, results = torch.randn(7, 8), {True: set(), False: set()}, []

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from diaasq_cli.extraction.data.graphs import EDGE_KINDS
 from diaasq_cli.extraction.document import Document
-from diaasq_cli.extraction.recipe import ExtractionRecipe
+from diaasq_cli.extraction.recipe import GraphRecipe
 from diaasq_cli.nn.dropout import Dropout
 from diaasq_cli.nn.message_passing import Edges, batch_edges, edge_softmax, weighted_sum
 from diaasq_cli.syntax import POS_TAGS
@@ -62,7 +62,7 @@ class GraphBatch:
 class SyntaxGCN(nn.Module):
     """Eq. 4 to 6: a BiLSTM over each post's parts of speech, then a GCN over its dependencies."""
 
-    def __init__(self, recipe: ExtractionRecipe) -> None:
+    def __init__(self, recipe: GraphRecipe) -> None:
         super().__init__()
         self.tags = nn.Embedding(len(POS_TAGS), recipe.tag_width)
         # Two one-way LSTMs over padded posts equal a packed BiLSTM, and run several times faster on a CPU.
@@ -131,7 +131,7 @@ class Interaction(nn.Module):
 class GraphNetworks(nn.Module):
     """The syntax GCN, the speaker GAT and the structure GAT, less those that the recipe leaves out."""
 
-    def __init__(self, encoder_width: int, recipe: ExtractionRecipe) -> None:
+    def __init__(self, encoder_width: int, recipe: GraphRecipe) -> None:
         super().__init__()
         width = recipe.graph_width
         streams = [name for name in ("speaker", "structure") if name not in recipe.without]

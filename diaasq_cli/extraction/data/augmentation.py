@@ -11,7 +11,7 @@ from diaasq_cli.backbones.pieces import MASKED_WORD
 from diaasq_cli.dialogue import ReplyTree
 from diaasq_cli.extraction.data.graphs import speaker_graph, structure_graph, syntax_graph
 from diaasq_cli.extraction.document import LONGEST_SPAN, Document, Findings, WordSpan
-from diaasq_cli.extraction.recipe import ExtractionRecipe
+from diaasq_cli.extraction.recipe import ExtractionRecipe, GraphRecipe
 from diaasq_cli.syntax import POS_TAGS
 from diaasq_cli.words import split_words
 
@@ -255,6 +255,5 @@ def augment(
 def obscure(document: Document, recipe: ExtractionRecipe, random: Random) -> Document:
     """Hide some words, and sometimes the parse. Every word keeps its place."""
     words = [MASKED_WORD if random.random() < recipe.mask_words else word for word in document.words]
-    return replace(
-        document, words=words, tags=None if random.random() < recipe.drop_syntax else document.tags
-    )
+    unparsed = isinstance(recipe, GraphRecipe) and random.random() < recipe.drop_syntax
+    return replace(document, words=words, tags=None if unparsed else document.tags)

@@ -40,7 +40,7 @@ class LoadedExtractor:
             self.network: Network = architectures.code(architecture.build)(encoder, recipe).eval()
         folder.load_into(self.network, weights, skip=(PREFIX,))
         self.network.to(device)
-        self.parse = parse and "syntax" not in recipe.without
+        self.parse = parse and recipe.parses
         if self.parse and syntax.pipeline_version(self.language) is None:
             self.parse = False
             notice_once(
