@@ -9,6 +9,7 @@ Shapes: N pieces in all, B texts, K beams, L pieces in the longest text, T steps
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -109,7 +110,7 @@ class T5(nn.Module):
         self.encoder = nn.ModuleList(
             _Layer(self, f"encoder.block.{index}", rank * (index >= frozen_layers)) for index in range(layers)
         )
-        self.decoder = nn.ModuleList(
+        self.decoder: Any = nn.ModuleList(
             _Layer(self, f"decoder.block.{index}", rank)
             for index in range(self.config.get("num_decoder_layers") or layers)
         )

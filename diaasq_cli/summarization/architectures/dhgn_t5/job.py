@@ -47,7 +47,7 @@ class AdapterJob(Job):
             raise DiaasqError(f"{start.name} is not an adapter on {name}. Leave out --init or --encoder.")
         name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.recipe = setup.recipe.model_copy(update={"encoder": name})
-        files = find_t5(name, start and start.config.encoder_revision)
+        files = find_t5(name, start.config.encoder_revision if start else None)
         self.reader = Reader(files.tokenizer(), self.recipe)
         self._train, self._valid = _examples(cache.split("train")), _examples(cache.split("valid"))
         self.lengths = [1] * len(self._train)  # nothing is padded, so a batch may mix all sizes

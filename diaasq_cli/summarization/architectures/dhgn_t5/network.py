@@ -55,7 +55,7 @@ class GraphAdapter(nn.Module):
         """New states [P, D], and the weight of each edge from a concept."""
         device = states.device
         ends = list(accumulate(len(passage.kinds) for passage in passages))
-        owners, named, spare = [], [], ends[-1]
+        owners, named, spare = list[int](), list[tuple[int, list[int]]](), ends[-1]
         for passage, end in zip(passages, ends, strict=True):
             owners += [
                 spare if node == NO_NODE else end - len(passage.kinds) + node for node in passage.nodes
