@@ -12,6 +12,7 @@ from diaasq_cli.summarization.architectures.dhgn_t5.recipe import Search
 from diaasq_cli.summarization.architectures.dhgn_t5.search import Candidate, beam_search, choose
 
 CPU = torch.device("cpu")
+PLAIN = Search(length_penalty=1, agreement=0)
 TEXTS = [[5, 9, 200, 1], [*range(3, 300), 1]]
 TARGETS = [[*range(40, 190), 1], [7, 8, 1]]
 
@@ -60,18 +61,18 @@ def test_a_wide_beam_finds_what_brute_force_finds(small_t5):
     t5, words = load(small_t5), [11, 12, 13]
     banned = torch.tensor([piece for piece in range(320) if piece not in (1, *words)])
     memory = t5.remember(t5.encode(TEXTS), list(map(len, TEXTS)))
-    found = beam_search(t5, memory, Search(beam=40, max_length=4), banned)
+    found = beam_search(t5, memory, PLAIN.model_copy(update={"beam": 40, "max_length": 4}), banned)
     every = [[*start, 1] for length in (1, 2, 3) for start in product(words, repeat=length)]
     for text, candidates in zip(TEXTS, found, strict=True):
         expected = {tuple(own): taught(t5, [text], [own])[range(len(own)), own].sum().item() for own in every}
         scores = {tuple(own.pieces): own.log_probability for own in candidates}
         assert scores == pytest.approx({pieces: expected[pieces] for pieces in scores}, abs=1e-3)
         assert max(expected, key=lambda own: expected[own] / len(own)) == tuple(
-            choose(candidates, Search()).pieces
+            choose(candidates, PLAIN).pieces
         )
 
 
 def test_agreement_prefers_what_the_rivals_say_too():
     lone, shared = Candidate([5, 6, 1], -1.0), Candidate([7, 8, 1], -1.2)
     candidates = [lone, shared, Candidate([7, 8, 9, 1], -3.0)]
-    assert (choose(candidates, Search()), choose(candidates, Search(agreement=1))) == (lone, shared)
+    assert (choose(candidates, PLAIN), choose(candidates, Search(agreement=1))) == (lone, shared)

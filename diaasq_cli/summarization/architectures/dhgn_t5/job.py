@@ -86,7 +86,7 @@ class AdapterJob(Job):
         return self.model.loss(passages, targets)
 
     def validate(self) -> Validation:
-        search, gold = Search(beam=1), [dialogue for dialogue, _ in self._valid]
+        search, gold = Search(beam=1, length_penalty=1), [dialogue for dialogue, _ in self._valid]
         shown = [self._passage(*example) for example in self._valid]
         found = self.model.search([passage for passage, _ in shown], search, self.reader.unwritable)
         predicted = [

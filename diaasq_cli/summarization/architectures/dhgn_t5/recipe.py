@@ -59,7 +59,7 @@ class Search(BaseModel):
     beam: int = Field(default=4, ge=1)
     max_length: int = Field(default=110, ge=2)
     """In word pieces."""
-    length_penalty: float = Field(default=1.0, ge=0)
+    length_penalty: float = Field(default=1.3, ge=0)
     """A finished summary's log-probability is divided by its length to this power."""
-    agreement: float = Field(default=0.0, ge=0)
+    agreement: float = Field(default=0.5, ge=0)
     """The weight of how far a finished summary's words are shared by the other finished ones."""
