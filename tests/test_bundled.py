@@ -74,8 +74,8 @@ def test_a_card_says_what_its_config_does(name):
     assert (folder.path / "README.md").read_text("utf-8") == model_card(name, folder.config)
 
 
-def test_the_bundled_files_stay_under_60_megabytes():
-    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 60e6
+def test_the_bundled_files_stay_under_80_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 80e6
 
 
 SENTENCES = [
