@@ -26,7 +26,7 @@ def test_a_refusal_stays_a_refusal(summary):
     assert "Tobin can't come" in found
 
 
-@pytest.mark.parametrize(("customer", "desk"), [("204817", "NorthwindAir"), ("李雷", "agent")])
+@pytest.mark.parametrize(("customer", "desk"), [("204817", "NorthwindAir"), ("customer", "agent")])
 def test_the_customer_has_the_problem_and_the_company_acts(summary, customer, desk):
     found = summary(
         (customer, "I flew to Oslo yesterday and my suitcase never came."),
@@ -54,3 +54,7 @@ def test_a_blind_sheet_names_no_model_and_its_verdicts_go_to_the_right_ones(samp
     summaries_blind.main(["count", str(out)])
     printed = capsys.readouterr().out
     assert "| chats | longest-3 | 3 | 0 | 3 |" in printed and "| threads | textrank | 3 | 3 | 0 |" in printed
+
+
+def test_a_name_in_another_script_is_written_as_it_came(summary):
+    assert "李雷" in summary(("李雷", "I'll bring the cake at six."), ("Mira", "Thanks!"))
