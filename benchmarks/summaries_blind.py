@@ -25,9 +25,9 @@ QUESTIONS = {
 }
 
 
-def write(data: Path, folder: Path, count: int, split: str, models: Sequence[str]) -> None:
+def write(data: Path, folder: Path, count: int, split: str, models: Sequence[str], seed: int) -> None:
     """The sheet and its key."""
-    random, sheet, key = Random(0), [f"- {name}: {question}" for name, question in QUESTIONS.items()], {}
+    random, sheet, key = Random(seed), [f"- {name}: {question}" for name, question in QUESTIONS.items()], {}
     number = 0
     for kind, source in (("threads", data / "threads" / "en"), ("chats", data / "samsum")):
         every = [Dialogue(d.id, d.utterances) for d in read_dialogues(find_splits(source)[split])]
@@ -80,10 +80,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     writing.add_argument("--count", type=int, default=50, help="of each kind")
     writing.add_argument("--split", choices=["valid", "test"], default="test")
     writing.add_argument("--models", nargs="+", default=["default", "d-hgn"])
+    writing.add_argument("--seed", type=int, default=0)
     steps.add_parser("count").add_argument("folder", type=Path)
     args = parser.parse_args(argv)
     if args.step == "write":
-        write(args.data, args.folder, args.count, args.split, args.models)
+        write(args.data, args.folder, args.count, args.split, args.models, args.seed)
     else:
         count(args.folder)
 

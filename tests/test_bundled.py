@@ -106,7 +106,9 @@ def test_letter_case_changes_no_opinion_and_no_polarity(english, sentence, data)
 @pytest.mark.parametrize("case", WORDING, ids=lambda case: case["id"])
 def test_a_wording_is_read_as_it_is_meant(default, case, request):
     if case["id"] in ("slang-1", "slang-2"):
-        request.applymarker(pytest.mark.xfail(reason='en takes "sick" and "slap" literally, as its card says'))
+        request.applymarker(
+            pytest.mark.xfail(reason='en takes "sick" and "slap" literally, as its card says')
+        )
     rows = default.extract(from_record(case)).quadruples
     found = [[*(span and span.text.lower() for span in row.spans[:2]), row.polarity] for row in rows]
     assert all([text.lower() for text in wanted] in found for wanted in case.get("expect", ()))

@@ -24,12 +24,11 @@ def suits(dialogue: Dialogue) -> bool:
     posts = len(dialogue.utterances)
     if len({person(dialogue, post) for post in range(posts)}) == 1:
         return bool(sure)
-    aimed = [one for one in sure if one.target]
-    voices = {one.person for one in aimed}
     if _is_chat(dialogue):
+        aimed = [one for one in sure if one.target]
         answered = any(one.evidence in (Evidence.ANSWER, Evidence.GIVEN) for one in aimed)
+        voices = {one.person for one in aimed}
         return len({one.post for one in aimed}) >= SHARE * posts and (answered or len(voices) > 1)
+    # New sentences about many speakers mix them up, so even a doubtful opinion in a reply is enough.
     root = opener(dialogue)
-    if root is not None and any(one.post == root and one.polarity == "neg" for one in found):
-        return bool(voices - {person(dialogue, root)})  # otherwise the replies try to help
-    return bool(voices) or len({one.person for one in sure}) > 1
+    return any(root is None or one.person != person(dialogue, root) for one in found)

@@ -251,6 +251,7 @@ def test_verdicts_suit_a_digest_and_chats_and_troubleshooting_do_not(thread):
     assert suits(thread(("ana", None, *verdict)))
     assert suits(thread(ASK, ("ben", 0, "It is awful.", "Kora 2||awful|neg")))
     assert suits(thread(broken, ("ben", 0, "Reset it."), ("cy", 0, *verdict)))
+    assert suits(thread(broken, ("ben", 0, "Reset it."), ("cy", 0, "Mine is awful.", "||awful|neg")))
     assert not suits(thread(("ana", None, "Lunch is at noon.")))
     assert not suits(thread(("ana", None, "Hi"), ("ben", 0, *verdict), *turns))
     assert not suits(
