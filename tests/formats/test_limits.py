@@ -51,8 +51,8 @@ def test_input_past_a_limit_is_refused(read, name, content, message):
     ("name", "content"),
     [
         ("a.csv", "text\n" + "x\n" * 600),
-        ("a.csv.gz", gzip.compress(b"text\n" + b"x\n" * 600)),
-        ("a.json.gz", gzip.compress(b"[\n" + b'{"utterances": ["x"]},\n' * 600)),
+        ("a.csv.gz", gzip.compress(mtime=0, data=b"text\n" + b"x\n" * 600)),
+        ("a.json.gz", gzip.compress(mtime=0, data=b"[\n" + b'{"utterances": ["x"]},\n' * 600)),
         ("a.jsonl", json.dumps({"utterances": ["x" * 2000]})),
     ],
 )
@@ -68,7 +68,7 @@ def test_only_streamed_dialogues_may_pass_the_size_limit(read, monkeypatch, name
 def test_single_posts_have_a_limit_once_unpacked(read, monkeypatch, limit, line):
     monkeypatch.setattr(limits, limit, 500)
     with pytest.raises(DiaasqError, match=r"over the limit of .*\b500 "):
-        read("a.jsonl.gz", gzip.compress(line * 600))
+        read("a.jsonl.gz", gzip.compress(mtime=0, data=line * 600))
 
 
 values = st.recursive(

@@ -22,7 +22,7 @@ GOOD = '{"id": "ok", "utterances": [{"text": "Fine."}]}\n'
         lambda name, text: (name, text.encode()),
         lambda name, text: (name.upper(), text.replace("\n", "\r\n").encode("utf-8-sig")),
         lambda name, text: (name, ("\n\n" + text).encode("utf-16")),
-        lambda name, text: (name + ".gz", gzip.compress(text.encode())),
+        lambda name, text: (name + ".gz", gzip.compress(mtime=0, data=text.encode())),
         lambda name, text: ("download", text.encode()),
         lambda name, text: ("unicode.txt", text.encode("utf-16")),
     ],
@@ -72,7 +72,7 @@ def test_a_bad_record_raises_without_on_error(read):
         ("a.json", {"colour": "red"}, r"no known format: its keys are \['colour'\].*--text-column"),
         ("a.json", {"format_version": 2, "utterances": ["a"]}, "a.json, line 1: .*Upgrade diaasq"),
         ("a.json", '{"utterances": ["屏幕很好"]}'.encode("gbk"), "not UTF-8.*--encoding gb18030"),
-        ("a.jsonl.gz", gzip.compress(GOOD.encode())[:-9], "damaged or unfinished gzip"),
+        ("a.jsonl.gz", gzip.compress(mtime=0, data=GOOD.encode())[:-9], "damaged or unfinished gzip"),
         ("a.zst", b"\x28\xb5\x2f\xfd", "damaged or unfinished zstd"),
         ("a.zip", b"PK\x03\x04 cut off", "damaged or unfinished zip"),
         ("a.parquet", b"PAR1\x15 cut off", "not a Parquet file"),
@@ -139,7 +139,7 @@ def test_a_folder_is_read_in_name_order_past_an_unreadable_file(save, tmp_path, 
 @pytest.mark.parametrize("name", ["big.jsonl", "big.jsonl.gz"])
 def test_jsonl_streams_in_flat_memory(save, name):
     data = GOOD.replace("Fine.", "Fine. " * 1000).encode() * 2000
-    path = save(name, gzip.compress(data, 1) if name.endswith("gz") else data)
+    path = save(name, gzip.compress(mtime=0, data=data, 1) if name.endswith("gz") else data)
     tracemalloc.start()
     count = sum(1 for _ in read_dialogues(path))
     peak = tracemalloc.get_traced_memory()[1]
