@@ -68,7 +68,10 @@ def test_an_adapter_over_int8_gets_the_gradients_of_float32():
     pull = torch.randn(2, 9, 48) * 1e-6
     exact, found = (
         [outputs, *torch.autograd.grad(outputs, leaves, pull)]
-        for outputs in (frozen(inputs) + inputs @ down.T @ up.T, int8_adapted(frozen, down, up)(inputs))
+        for outputs in (
+            frozen(inputs) + inputs @ down.T @ up.T,
+            int8_adapted(frozen.weight, frozen.bias, down, up)(inputs),
+        )
     )
     assert max((a - b).norm() / b.norm() for a, b in zip(found, exact, strict=True)) < 0.02
 

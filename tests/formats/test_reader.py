@@ -22,7 +22,7 @@ GOOD = '{"id": "ok", "utterances": [{"text": "Fine."}]}\n'
         lambda name, text: (name, text.encode()),
         lambda name, text: (name.upper(), text.replace("\n", "\r\n").encode("utf-8-sig")),
         lambda name, text: (name, ("\n\n" + text).encode("utf-16")),
-        lambda name, text: (name + ".gz", gzip.compress(mtime=0, data=text.encode())),
+        lambda name, text: (name + ".gz", gzip.compress(text.encode())),
         lambda name, text: ("download", text.encode()),
         lambda name, text: ("unicode.txt", text.encode("utf-16")),
     ],
@@ -139,7 +139,7 @@ def test_a_folder_is_read_in_name_order_past_an_unreadable_file(save, tmp_path, 
 @pytest.mark.parametrize("name", ["big.jsonl", "big.jsonl.gz"])
 def test_jsonl_streams_in_flat_memory(save, name):
     data = GOOD.replace("Fine.", "Fine. " * 1000).encode() * 2000
-    path = save(name, gzip.compress(mtime=0, data=data, 1) if name.endswith("gz") else data)
+    path = save(name, gzip.compress(data, 1) if name.endswith("gz") else data)
     tracemalloc.start()
     count = sum(1 for _ in read_dialogues(path))
     peak = tracemalloc.get_traced_memory()[1]
