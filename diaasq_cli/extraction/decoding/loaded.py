@@ -1,6 +1,6 @@
 """A stored quadruple model, loaded for use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 
@@ -23,6 +23,18 @@ from diaasq_cli.extraction.document import Findings
 from diaasq_cli.model_folder import ModelFolder
 
 _WINDOWS_AT_ONCE = 64
+
+
+def gather(
+    dialogues: Sequence[Dialogue], language: str, window: int, find: Callable[[list[Window]], list[Findings]]
+) -> list[Pool]:
+    """Each dialogue's candidates. Only a few windows are in memory at once, however long it is."""
+    pools = [Pool(dialogue) for dialogue in dialogues]
+    waiting = ((pool, part) for pool in pools for part in windows(pool.dialogue, language, window, skim=True))
+    while group := list(islice(waiting, _WINDOWS_AT_ONCE)):
+        for (pool, part), findings in zip(group, find([part for _, part in group]), strict=True):
+            pool.add(part, findings)
+    return pools
 
 
 class LoadedExtractor:
@@ -51,20 +63,14 @@ class LoadedExtractor:
     def pools(
         self, dialogues: Sequence[Dialogue], window: int = WINDOW, convention: Convention = "rules"
     ) -> list[Pool]:
-        """Each dialogue's candidates. Only a few windows are in memory at once, however long it is."""
-        pools = [Pool(dialogue) for dialogue in dialogues]
-        waiting = (
-            (pool, part)
-            for pool in pools
-            for part in windows(pool.dialogue, self.language, window, skim=True)
-        )
-        while group := list(islice(waiting, _WINDOWS_AT_ONCE)):
-            parts, pieces = [part for _, part in group], self.network.encoder.pieces
+        """Each dialogue's candidates."""
+
+        def find(parts: list[Window]) -> list[Findings]:
+            pieces = self.network.encoder.pieces
             lengths = [row_length((word.text for _, word in p.words), len(p.parents), pieces) for p in parts]
-            found = in_batches(partial(self._find, convention), parts, lengths, self.network.device)
-            for (pool, part), findings in zip(group, found, strict=True):
-                pool.add(part, findings)
-        return pools
+            return in_batches(partial(self._find, convention), parts, lengths, self.network.device)
+
+        return gather(dialogues, self.language, window, find)
 
     def _find(self, convention: Convention, batch: list[Window]) -> list[Findings]:
         """One batch is parsed while another is in the encoder."""

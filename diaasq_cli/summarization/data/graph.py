@@ -39,6 +39,11 @@ def model_knowledge(folder: ModelFolder, chosen: Path | None, *, used: bool) -> 
     return None
 
 
+def lookup_identity(index: KnowledgeIndex | None) -> tuple[str, str | None] | None:
+    """What decides a dialogue's concepts, for a fingerprint: the index and the tagger."""
+    return (storage.file_digest(index.path), syntax.pipeline_version("en")) if index else None
+
+
 def keep_knowledge(cache: GraphCache, folder: Path, *, used: bool) -> None:
     """Copy a cache's index into a model's folder, if the model uses it and it is not the bundled one."""
     bundled = storage.file_digest(default_knowledge())

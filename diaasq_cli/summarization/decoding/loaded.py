@@ -7,13 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from diaasq_cli import architectures, storage, syntax
+from diaasq_cli import architectures
 from diaasq_cli.config import validated
 from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.model_folder import ModelFolder
 from diaasq_cli.nn.devices import choose_device
 from diaasq_cli.summarization.data.graph import (
     build_graphs,
+    lookup_identity,
     model_knowledge,
 )
 from diaasq_cli.summarization.data.source import ModelInput
@@ -41,7 +42,7 @@ class LoadedSummarizer:
         self.index = model_knowledge(folder, options.knowledge, used=self.recipe.layout.concepts)
 
     def fingerprint(self) -> str:
-        lookup = self.index and (storage.file_digest(self.index.path), syntax.pipeline_version("en"))
+        lookup = lookup_identity(self.index)
         return f"{self.folder.digest()} {self.search} {self.beam} {lookup}"
 
     @cached_property

@@ -1,7 +1,6 @@
 """A stored ParaPhrase model, loaded for use."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import torch
 
@@ -10,11 +9,11 @@ from diaasq_cli.backbones.precision import Precision
 from diaasq_cli.dialogue import Convention, Dialogue
 from diaasq_cli.extraction.architectures.paraphrase.network import Paraphraser
 from diaasq_cli.extraction.data.parsing import documents
-from diaasq_cli.extraction.data.windows import WINDOW, windows
+from diaasq_cli.extraction.data.windows import WINDOW, Window
+from diaasq_cli.extraction.decoding.loaded import gather
 from diaasq_cli.extraction.decoding.pool import Pool
+from diaasq_cli.extraction.document import Findings
 from diaasq_cli.model_folder import ModelFolder
-
-_WINDOWS_AT_ONCE = 64
 
 
 class LoadedParaphraser:
@@ -32,15 +31,8 @@ class LoadedParaphraser:
     def pools(
         self, dialogues: Sequence[Dialogue], window: int = WINDOW, convention: Convention = "rules"
     ) -> list[Pool]:
-        """Each dialogue's candidates. Only a few windows are in memory at once."""
-        pools = [Pool(dialogue) for dialogue in dialogues]
-        waiting = (
-            (pool, part)
-            for pool in pools
-            for part in windows(pool.dialogue, self.language, window, skim=True)
-        )
-        while group := list(islice(waiting, _WINDOWS_AT_ONCE)):
-            found = self.network.predict(documents([part for _, part in group], self.language, parse=False))
-            for (pool, part), findings in zip(group, found, strict=True):
-                pool.add(part, findings)
-        return pools
+        """Each dialogue's candidates."""
+        return gather(dialogues, self.language, window, self._find)
+
+    def _find(self, parts: list[Window]) -> list[Findings]:
+        return self.network.predict(documents(parts, self.language, parse=False))

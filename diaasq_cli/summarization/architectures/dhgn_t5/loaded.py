@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from diaasq_cli import architectures, storage, syntax
+from diaasq_cli import architectures
 from diaasq_cli.backbones.encoder_files import EncoderFiles
 from diaasq_cli.backbones.precision import Precision, fastest_precision
 from diaasq_cli.backbones.t5 import find_t5
@@ -15,7 +15,7 @@ from diaasq_cli.summarization.architectures.dhgn_t5.network import Found, GraphA
 from diaasq_cli.summarization.architectures.dhgn_t5.passage import Reader
 from diaasq_cli.summarization.architectures.dhgn_t5.recipe import AdapterRecipe, Search
 from diaasq_cli.summarization.architectures.dhgn_t5.search import choose
-from diaasq_cli.summarization.data.graph import Concept, build_graphs, model_knowledge
+from diaasq_cli.summarization.data.graph import Concept, build_graphs, lookup_identity, model_knowledge
 from diaasq_cli.summarization.method import Options, Summary
 
 
@@ -37,7 +37,7 @@ class LoadedAdapter:
         return find_t5(self.recipe.encoder, self.folder.config.encoder_revision)
 
     def fingerprint(self) -> str:
-        lookup = self.index and (storage.file_digest(self.index.path), syntax.pipeline_version("en"))
+        lookup = lookup_identity(self.index)
         return f"{self.folder.digest()} {self.folder.config.encoder_revision} {self.search} {lookup}"
 
     @cached_property
