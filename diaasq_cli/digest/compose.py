@@ -20,7 +20,7 @@ PRODUCTS = 3
 QUOTES = 6
 """How many opinions are quoted before the lesser ones are left out."""
 ALONE = 0.85
-"""The confidence at which one person's opinion gives a product a statement."""
+"""The confidence at which one person's opinion is enough for a statement on a product."""
 CROWD = 3
 """How many people it takes to count opinions that cannot be credited to a product. Fewer are just quoted."""
 CANDIDATES = 12
@@ -63,7 +63,7 @@ def _telling(one: Verdict) -> float:
 
 
 def _well_founded(group: Sequence[Verdict]) -> bool:
-    """Whether a product's opinions are enough to speak of it. A wrong target is seldom chosen twice."""
+    """Whether one side on a product is enough to speak of. The same mistake is seldom made twice."""
     return len(_people(group)) > 1 or any(
         one.confidence >= ALONE or one.evidence is Evidence.GIVEN for one in group
     )
@@ -99,6 +99,13 @@ class _Writer:
                 return quote
         return None
 
+    def scattered(self, some: Sequence[Verdict]) -> bool:
+        """Whether a reader would be wrong to take them all for verdicts on the opening post's subject."""
+        aimed, root = [one for one in some if one.target], framing.opener(self.dialogue)
+        return len({one.target for one in aimed}) > 1 or (
+            bool(aimed) and not self.monologue and all(one.named_at != root for one in aimed)
+        )
+
     def side(self, some: Sequence[Verdict], phrase: str, product: str | None, count: int) -> list[Statement]:
         """Who takes one side, with `count` quotations. Those on an aspect that several raise come first."""
         people, polarity = _people(some), some[0].polarity
@@ -116,6 +123,8 @@ class _Writer:
         likely = (one for one in self.all if (one.polarity, one.target) == (polarity, product))
         who = self.say.who(people, at_least=not product or bool(_people(likely) - people))
         subject = [] if phrase or not product else [short(product)]
+        if not product and self.scattered(some):
+            phrase = "various"
         text = self.say.sentence(
             f"{polarity} {phrase}".strip(), who, *subject, self.say.listed("quotes", shown)
         )
@@ -175,11 +184,12 @@ class _Writer:
     def opinions(self) -> list[Statement]:
         """The leading products, what cannot be credited to any, and single remarks. A crowd comes first."""
         stated = [one for one in self.all if one.one_sided]
-        groups = _ranked(stated, lambda one: one.product)
-        products = [name for name, group in groups.items() if name and _well_founded(group)]
+        sides = _ranked((one for one in stated if one.product), lambda one: (one.product, one.polarity))
+        credited = [one for side in sides.values() if _well_founded(side) for one in side]
+        groups = _ranked(credited, lambda one: one.product or "")
+        products = list(groups)
         leading, limit = products[:PRODUCTS], len(self.used) + QUOTES
-        credited = set(products)
-        rest = [one for one in stated if one.product not in credited and one.target not in leading]
+        rest = [one for one in stated if one.product not in groups and one.target not in leading]
         found: list[Statement] = []
         most = len(_people(groups[leading[0]])) if leading else 0
         if most < min(len(_people(rest)), CROWD):
@@ -191,11 +201,14 @@ class _Writer:
             found += self.sides(groups[name], "", name, room) + split
         if len(self.used) < limit:
             found += self.crowd(rest, "other", min(limit - len(self.used), 3))
-        left = [one for one in self.all if one.sure and not (one.one_sided and one.product in leading)]
+        told = {id(one) for name in leading for one in groups[name]}
+        left = [one for one in self.all if one.sure and id(one) not in told]
         if self.monologue:
             left = [one for one in left if not one.one_sided]
         elif found:
             cited = {quote.utterance for quote in self.used}
+            dissent = [one for one in left if one.one_sided and one.product in leading]
+            found += self.remarks(dissent, 1)
             left = [one for one in left if one.post not in cited and _telling(one) >= 1]
         found += self.remarks(left, min(limit - len(self.used), 2 if found else 3))
         said = product_key(" ".join(quote.text for quote in self.used))

@@ -19,6 +19,8 @@ _NOT_HELD = re.compile(
     re.IGNORECASE,
 )
 """Words that make what follows a supposition, a forecast, or somebody else's view."""
+_RATED = re.compile(r"\s+(?:reviews|things about)\b", re.IGNORECASE)
+"""After an opinion, words that make it somebody else's."""
 _IRONY = re.compile(r"(?<!\S)/s\b|狗头|\[doge\]")
 _COMPARES = re.compile(r"\b(?:than|compared|versus|vs)\b|不如|比(?!较|如)(?<!性价比)", re.IGNORECASE)
 
@@ -41,6 +43,8 @@ class Verdict:
     polarity: Polarity
     confidence: float
     target: str | None
+    named_at: int | None
+    """The post whose mention of the target it took."""
     evidence: Evidence
     aspect: Span | None
     name: Span | None
@@ -97,6 +101,7 @@ def verdicts(dialogue: Dialogue) -> list[Verdict]:
             post in ironic
             or is_question(text[start:end].strip())
             or _NOT_HELD.search(text, start, opinion.end)
+            or _RATED.match(text, opinion.end)
         )
         target, evidence = products.credit(row, opinion)
         crowded = evidence in (Evidence.RIVALS, Evidence.PASSING)
@@ -108,6 +113,7 @@ def verdicts(dialogue: Dialogue) -> list[Verdict]:
                 polarity,
                 1.0 if row.confidence is None else row.confidence,
                 target,
+                row.target.utterance if row.target else None,
                 evidence,
                 None if aspect and name and aspect.overlaps(name) else aspect,
                 name,

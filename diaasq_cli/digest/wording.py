@@ -26,6 +26,8 @@ _PHRASES = {
     "neg unnamed": ("{} had criticism: {}", "{}提出批评：{}"),
     "pos other": ("{} had other praise: {}", "{}另有好评：{}"),
     "neg other": ("{} had other criticism: {}", "{}另有批评：{}"),
+    "pos various": ("{} had praise, perhaps for different things: {}", "{}给出好评，对象未必相同：{}"),
+    "neg various": ("{} had criticism, perhaps of different things: {}", "{}提出批评，对象未必相同：{}"),
     "pos it": ("{} praised it: {}", "{}称赞它：{}"),
     "neg it": ("{} criticised it: {}", "{}批评它：{}"),
     "shared": ("{} ({:,} on {})", "{}（{:,}人谈到{}）"),

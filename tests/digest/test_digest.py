@@ -66,6 +66,7 @@ def test_only_a_question_is_called_one(thread, text, expected):
         ("Is the Kora 2 great?", "Kora 2||great|pos"),
         ("I heard that the Kora 2 is great.", "Kora 2||great|pos"),
         ("If the Kora 2 were great I would know.", "Kora 2||great|pos"),
+        ("The Kora 2 gets great reviews.", "Kora 2||great|pos"),
         ("The Kora 2 is great. /s", "Kora 2||great|pos"),
     ],
 )
@@ -100,6 +101,28 @@ def test_a_product_is_credited_only_on_good_evidence_and_otherwise_just_quoted(
     (statement,) = (one for one in digest(dialogue).statements if one.posts == (1,))
     assert (statement.kind, statement.product) == (("praise", "Kora 2") if credited else ("remark", None))
     assert "great" in statement.text
+
+
+@pytest.mark.parametrize(("confidence", "kind"), [(0.75, "remark"), (0.9, "criticism")])
+def test_a_lone_dissenter_is_always_heard_and_called_a_critic_only_if_that_is_sure(thread, confidence, kind):
+    dialogue = thread(
+        ASK,
+        ("ben", 0, "The Kora 2 is great.", "Kora 2||great|pos"),
+        ("cy", 0, "The Kora 2 is sold out.", f"Kora 2||sold out|neg|{confidence}"),
+    )
+    assert [one.kind for one in digest(dialogue).statements if one.posts == (2,)] == [kind]
+
+
+@pytest.mark.parametrize(("target", "hedged"), [("", False), ("Kora 2", False), ("Lumo", True)])
+def test_a_crowd_that_may_mean_something_else_than_the_subject_says_so(thread, target, hedged):
+    dialogue = thread(
+        ("ana", None, "The Kora 2 is out"),
+        ("ben", 0, "Good for Lumo, so quiet.", f"{target}||so quiet|pos"),
+        ("cy", 0, "Very light.", "||Very light|pos"),
+        ("dee", 0, "Really fast.", "||Really fast|pos"),
+    )
+    (praise,) = of_kind(dialogue, "praise")
+    assert (praise.people, praise.product, "different things" in praise.text) == (3, None, hedged)
 
 
 def test_a_label_is_taken_at_its_word(thread):
