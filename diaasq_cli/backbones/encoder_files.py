@@ -79,14 +79,24 @@ class EncoderFiles:
             raise damaged(self.folder / WEIGHTS) from None
 
     def tokenizer(self) -> Tokenizer:
-        """One that neither pads nor truncates."""
-        try:
-            tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
-        except Exception:  # tokenizers raises nothing narrower
-            raise damaged(self.folder / TOKENIZER) from None
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
+        """See `read_tokenizer`."""
+        return read_tokenizer(self.folder)
+
+
+def stored_name(encoder: str) -> str:
+    """What a model calls its encoder: a folder by its full path, so that it is found from anywhere."""
+    return str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    """One that neither pads nor truncates."""
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    except Exception:  # tokenizers raises nothing narrower
+        raise damaged(folder / TOKENIZER) from None
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 def damaged(path: Path) -> DiaasqError:

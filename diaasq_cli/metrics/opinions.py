@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diaasq_cli.dialogue import Dialogue, Quadruple, Span
+from diaasq_cli.metrics.unplaced import unplaced
 
 NAMES = ("heard", "whole", "triplet")
 Agreement = Callable[[Quadruple, Quadruple], bool]
@@ -87,18 +88,6 @@ def match(
     return taken
 
 
-def _unplaced(dialogue: Dialogue) -> int:
-    """Opinions that could not be placed in the text. Ignoring them would flatter the scores."""
-    total = 0
-    for entry in dialogue.extra.get("unaligned") or ():
-        match entry:
-            case {"field": "triplets", "label": list(row)}:
-                total += -1 not in row[4:6]
-            case {"field": "quadruples", "label": dict(label)}:
-                total += bool(label.get("opinion"))
-    return total
-
-
 def counts(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> NDArray[np.int64]:
     """Correct, predicted and gold rows of aligned dialogues: [dialogues, metrics in `NAMES` order, 3]."""
     table = []
@@ -112,7 +101,9 @@ def counts(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> NDArray[n
             [len(match(labels, rows, whole_in(truth))), len(rows), len(labels)],
             [len(wanted & found), len(found), len(wanted)],
         ]
-        table.append(np.array(own) + np.array([0, _unplaced(guess), _unplaced(truth)]))
+        table.append(
+            np.array(own) + np.array([0, unplaced(guess, ["opinion"]), unplaced(truth, ["opinion"])])
+        )
     return np.array(table, dtype=np.int64).reshape(len(table), len(NAMES), 3)
 
 

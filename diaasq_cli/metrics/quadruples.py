@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from diaasq_cli.dialogue import ROLES, Convention, Dialogue, ReplyTree, Span
 from diaasq_cli.metrics import opinions
 from diaasq_cli.metrics.scores import Score, Tally
+from diaasq_cli.metrics.unplaced import unplaced
 
 PAIRS = {"target_aspect": (0, 1), "target_opinion": (0, 2), "aspect_opinion": (1, 2)}
 DISTANCES = ("intra", "cross_1", "cross_2", "cross_3")
@@ -46,18 +47,6 @@ def _items(dialogue: Dialogue, tree: ReplyTree) -> Mapping[str, Set[Hashable]]:
     return items
 
 
-def _unplaced(dialogue: Dialogue) -> int:
-    """Complete quadruples that could not be placed in the text. Ignoring them would flatter the scores."""
-    total = 0
-    for entry in dialogue.extra.get("unaligned") or ():
-        match entry:
-            case {"field": "triplets", "label": list(row)}:
-                total += -1 not in row[:6]
-            case {"field": "quadruples", "label": dict(label)}:
-                total += all(map(label.get, ROLES))
-    return total
-
-
 def counts(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> NDArray[np.int64]:
     """Correct, predicted and gold items of aligned dialogues: [dialogues, metrics in `NAMES` order, 3].
 
@@ -69,8 +58,8 @@ def counts(gold: Sequence[Dialogue], predicted: Sequence[Dialogue]) -> NDArray[n
         wanted, found = _items(truth, truth.tree), _items(guess, truth.tree)
         row = {name: [len(wanted[name] & found[name]), len(found[name]), len(wanted[name])] for name in NAMES}
         for name in ("micro", "iden"):
-            row[name][1] += _unplaced(guess)
-            row[name][2] += _unplaced(truth)
+            row[name][1] += unplaced(guess, ROLES)
+            row[name][2] += unplaced(truth, ROLES)
         rows.append(list(row.values()))
     return np.array(rows, dtype=np.int64).reshape(len(rows), len(NAMES), 3)
 

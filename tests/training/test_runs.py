@@ -130,10 +130,11 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(
 
 
 def test_fine_tuning_starts_from_the_model_and_credits_its_data(
-    in_process, small_cache, small_model, tmp_path
+    in_process, small_cache, small_encoder, small_model, tmp_path
 ):
     flags = ("--init", small_model, "--epochs=1", "--set=learning_rate=1e-4")
-    in_process("train", small_cache, "--out", tmp_path, *flags)
+    same_encoder = ("--encoder", small_encoder.name)  # by another path than the model's
+    in_process("train", small_cache, "--out", tmp_path, *flags, *same_encoder, cwd=small_encoder.parent)
     config = json.loads((tmp_path / "config.json").read_text())
     assert config["scores"]["valid"]["micro"] >= 90
     assert len(config["data"]) == 2

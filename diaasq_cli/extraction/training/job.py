@@ -9,7 +9,7 @@ from typing import Any
 from torch import Tensor
 
 from diaasq_cli import storage
-from diaasq_cli.backbones.encoder_files import CONFIG, OWN_ENCODER, TOKENIZER, EncoderFiles
+from diaasq_cli.backbones.encoder_files import CONFIG, OWN_ENCODER, TOKENIZER, EncoderFiles, stored_name
 from diaasq_cli.backbones.tunable_encoder import TunableEncoder
 from diaasq_cli.dialogue import CONVENTIONS
 from diaasq_cli.errors import DiaasqError
@@ -35,13 +35,12 @@ class ExtractionJob(Job):
 
     def __init__(self, cache: GraphCache, setup: Setup) -> None:
         self.language, start, recipe = cache.manifest.language, setup.start, setup.recipe
-        name = recipe.encoder or BASE_ENCODERS[self.language]
+        name = stored_name(recipe.encoder or BASE_ENCODERS[self.language])
         if start and (start.config.language, start.config.encoder) != (self.language, name):
             raise DiaasqError(
                 f"{start.name} is a {start.config.language} model on {start.config.encoder}, and cannot "
                 f"start a {self.language} model on {name}. Leave out --init or --encoder."
             )
-        name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.recipe = recipe.model_copy(update={"encoder": name})
 
         self.valid = cache.split("valid")

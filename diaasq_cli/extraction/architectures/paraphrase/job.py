@@ -6,6 +6,7 @@ from random import Random
 
 from torch import Tensor
 
+from diaasq_cli.backbones.encoder_files import stored_name
 from diaasq_cli.backbones.seq2seq import Seq2SeqFiles
 from diaasq_cli.errors import DiaasqError
 from diaasq_cli.extraction.architectures.paraphrase.network import Paraphraser
@@ -28,14 +29,13 @@ class ParaphraseJob(Job):
         language, start, self.device = cache.manifest.language, setup.start, setup.device
         if not setup.recipe.encoder and language != "en":
             raise DiaasqError(f"{ENGLISH_T5} reads only English. Name an mT5 model with --encoder.")
-        name = setup.recipe.encoder or ENGLISH_T5
+        name = stored_name(setup.recipe.encoder or ENGLISH_T5)
         if start and not (
             setup.continues and (start.config.language, start.config.encoder) == (language, name)
         ):
             raise DiaasqError(
                 f"{start.name} is not a {language} paraphrase model on {name}. Leave out --init or --encoder."
             )
-        name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.recipe = setup.recipe.model_copy(update={"encoder": name})
         if start:
             tokenizer, t5 = Paraphraser.parts(start.path)

@@ -8,6 +8,7 @@ from random import Random
 from torch import Tensor
 
 from diaasq_cli import collector
+from diaasq_cli.backbones.encoder_files import stored_name
 from diaasq_cli.backbones.t5 import find_t5
 from diaasq_cli.dialogue import Dialogue
 from diaasq_cli.errors import DiaasqError
@@ -42,10 +43,9 @@ class AdapterJob(Job):
     @collector.paused()
     def __init__(self, cache: GraphCache, setup: Setup) -> None:
         self._cache, self.precision, start = cache, setup.precision, setup.start
-        name = setup.recipe.encoder
+        name = stored_name(setup.recipe.encoder)
         if start and start.config.encoder != name:
             raise DiaasqError(f"{start.name} is not an adapter on {name}. Leave out --init or --encoder.")
-        name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.recipe = setup.recipe.model_copy(update={"encoder": name})
         files = find_t5(name, start.config.encoder_revision if start else None)
         self.reader = Reader(files.tokenizer(), self.recipe)

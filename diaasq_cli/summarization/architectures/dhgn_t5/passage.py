@@ -55,10 +55,11 @@ class Reader:
 
     def __init__(self, tokenizer: Tokenizer, recipe: AdapterRecipe) -> None:
         self.tokenizer, self.recipe = tokenizer, recipe
+        self._ending = tokenizer.encode("").ids
         self.unwritable = [
             index
             for index, token in tokenizer.get_added_tokens_decoder().items()
-            if token.special and index not in tokenizer.encode("").ids
+            if token.special and index not in self._ending
         ]
         """Padding, the unknown piece and the sentinels."""
 
@@ -120,7 +121,7 @@ class Reader:
     def summary(self, pieces: Sequence[int], names: dict[str, str]) -> str:
         """The text, with the real names, each sentence once, and no stump where the length ran out."""
         sentences = _SENTENCE.split(" ".join(self.tokenizer.decode(list(pieces)).split()))
-        if len(sentences) > 1 and pieces[-1] not in self.tokenizer.encode("").ids:
+        if len(sentences) > 1 and pieces[-1] not in self._ending:
             sentences.pop()
         return renaming(names)(" ".join(dict.fromkeys(sentences)))
 
