@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from diaasq_cli.formats import ReadOptions, read_dialogues, to_record
     from diaasq_cli.summarizer import Summarizer
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = [
     "DiaasqError",
     "Dialogue",

@@ -124,6 +124,13 @@ def test_a_bare_fact_is_heard(default):
     assert verdicts(default, "Died after a week.") == [(None, None, "neg")]
 
 
+def test_recommending_a_rival_is_praise_of_the_rival(english, request):
+    if request.node.callspec.params["english"] == "en":
+        request.applymarker(pytest.mark.xfail(reason="en takes it for criticism, as its card says"))
+    found = verdicts(english, "Has anyone tried the Pixel 9?", "Get the Galaxy S24 instead.")
+    assert found == [("Galaxy S24", None, "pos")]
+
+
 def test_a_comparison_credits_each_side(english):
     found = verdicts(english, "The Kobo screen is much better than the Nook's.")
     sides = sorted((target.removesuffix("'s"), *rest) for target, *rest in found)
