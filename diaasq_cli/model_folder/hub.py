@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from pathlib import Path
 
-from diaasq_cli.errors import DiaasqError, notice
+from diaasq_cli.errors import DiaasqError, notice_once
 
 REPO_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
@@ -35,7 +35,7 @@ def hub_folder(repo: str, revision: str | None, patterns: Sequence[str], needs: 
             return folder
     from huggingface_hub import snapshot_download  # slow to import
 
-    notice(f"Downloading {repo}. Later runs work offline.")
+    notice_once(f"Downloading {repo}. Later runs work offline.")
     try:
         folder = Path(snapshot_download(repo, revision=revision, allow_patterns=list(patterns)))
     except Exception as error:  # the hub client raises a dozen unrelated types
