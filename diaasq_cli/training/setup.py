@@ -42,22 +42,18 @@ class Setup:
     def of(cls, task: TaskName, request: Request, resumed: Mapping[str, Any] | None = None) -> "Setup":
         """The settings are the starting model's, less its `minutes`, unless another preset is asked for.
 
-        `resumed` are those of a checkpoint. If it is older than some setting, its run keeps the preset as
-        that stood then.
+        `resumed` are those of a checkpoint. Its run keeps the preset as that stood when it began.
         """
         start = ModelFolder.open(request.init, task) if request.init else None
         preset = request.preset or (start.config.preset if start else "default")
         base: Mapping[str, Any]
-        if start and preset == start.config.preset:
+        if resumed and preset == resumed.get("preset", preset):
+            base = resumed
+        elif start and preset == start.config.preset:
             base = {**start.config.recipe, "minutes": 0}
         else:
             base = architectures.preset(task, preset).model_dump()
             base |= {"encoder": start.config.recipe.get("encoder")} if start else {}
-        if (
-            resumed
-            and code(architectures.of_recipe(task, resumed).settings).model_fields.keys() - resumed.keys()
-        ):
-            base = resumed
         architecture = architectures.of_recipe(task, {**base, **request.changes})
         recipe = architecture.recipe(base, f"Training settings of the {preset} preset", **request.changes)
         if not resumed and (reason := recipe.without_effect()):

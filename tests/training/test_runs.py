@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
+from diaasq_cli.extraction.architectures.grids.recipe import PRESETS as PAPER_PRESETS
 from diaasq_cli.extraction.training.job import ExtractionJob
 from diaasq_cli.training.batches import epoch_batches, filled_batches
 
@@ -110,6 +111,18 @@ def test_an_unfinished_run_is_not_lost_or_mixed_with_other_settings(train, tmp_p
     assert "damaged" in train(tmp_path, "--epochs=3", "--resume", status=2).stderr
     train(tmp_path, "--epochs=1", "--overwrite")
     assert len(history(tmp_path)) == 1
+
+
+def test_a_run_keeps_its_settings_when_a_release_changes_the_preset(train, tmp_path, monkeypatch):
+    command = (tmp_path, "--preset=paper", "--epochs=1", "--resume")
+    with monkeypatch.context() as patch:
+        patch.setitem(
+            PAPER_PRESETS, "paper", PAPER_PRESETS["paper"].model_copy(update={"learning_rate": 3e-4})
+        )
+        train(*command, "--max-minutes=0")
+    assert "preset paper, not spans" in train(tmp_path, "--preset=spans", "--resume", status=2).stderr
+    train(*command)
+    assert json.loads((tmp_path / "config.json").read_text())["recipe"]["learning_rate"] == 3e-4
 
 
 def test_a_folder_with_the_user_s_readme_is_left_alone(train, tmp_path):

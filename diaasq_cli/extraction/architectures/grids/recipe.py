@@ -13,7 +13,7 @@ PRESETS = {
     "paper": GridsRecipe(
         epochs=30,
         batch_size=1,
-        learning_rate=3e-4,
+        learning_rate=1e-3,
         weight_decay=0,
         warmup=0.1,
         clip=1,
