@@ -75,6 +75,11 @@ def test_the_table_says_when_hardware_differs_and_who_is_still_rising(tmp_path, 
     assert ("hardware differs" in text) is differs
 
 
+def test_the_manual_shows_the_stored_rows(sample_data):
+    results = Results(command.arguments().get_default("results"))
+    assert table(results, "quadruples") in (sample_data.parent / "docs" / "baselines.md").read_text("utf-8")
+
+
 def test_a_stopped_run_resumes_and_a_failure_spares_the_rest(bench, monkeypatch):
     real = ExtractionJob.loss
 
