@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -27,14 +28,23 @@ def test_a_refusal_stays_a_refusal(summary):
 
 
 @pytest.mark.parametrize(("customer", "desk"), [("204817", "NorthwindAir"), ("customer", "agent")])
-def test_the_customer_has_the_problem_and_the_company_acts(summary, customer, desk):
+def test_the_customer_and_the_company_each_keep_their_own_deeds(summary, customer, desk):
     found = summary(
         (customer, "I flew to Oslo yesterday and my suitcase never came."),
         (desk, "We're sorry! We found it in Bergen and will deliver it tonight."),
         (customer, "Thanks, I'll wait at the hotel."),
     )
-    assert found.startswith(customer) and "suitcase" in found.partition(desk)[0]
-    assert "deliver" in found.partition(desk)[2]
+    # Which deeds are told varies with the processor's arithmetic. Whose they are must not.
+    _, *parts = re.split(f"({customer}|{desk})", found)
+    deeds = {customer: r"\b(flew|never|didn't|wait)", desk: r"\b(find|found|deliver)"}
+    credited = {
+        (named, doer)
+        for named, told in zip(parts[::2], parts[1::2], strict=True)
+        for doer, words in deeds.items()
+        if re.search(words, told)
+    }
+    assert credited == {(customer, customer), (desk, desk)}, found
+    assert "suitcase" in found
 
 
 def test_a_blind_sheet_names_no_model_and_its_verdicts_go_to_the_right_ones(sample_data, tmp_path, capsys):
