@@ -22,6 +22,7 @@ from diaasq_cli import storage
 from diaasq_cli.errors import DiaasqError
 
 GRID = [f"{above}:{encoder}" for above, encoder in product((3e-4, 1e-3), (1e-4, 3e-4))]
+MINUTES = 20.0
 FOLDERS = {"quadruples": "diaasq", "summaries": "samsum"}
 
 
@@ -40,7 +41,7 @@ def arguments() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--diaasq", type=Path, metavar="FOLDER", help="its English splits, or a folder that has them in en/")
     add("--samsum", type=Path, metavar="FOLDER")
-    add("--minutes", type=positive, default=20.0, help="of training for each system (default: 20)")
+    add("--minutes", type=positive, help=f"for each system (default: as in its table, or else {MINUTES:g})")
     add("--only", nargs="+", metavar="NAME", help="such as spert, paper or summaries/paper")
     add(
         "--tune",
@@ -83,12 +84,11 @@ def run(system: System, bench: Bench, results: Results, tune: list[dict[str, flo
 
 def benchmark(args: argparse.Namespace) -> int:
     systems, results, failed = chosen(args), Results(args.results), []
-    benches = {
-        task: Bench(task, getattr(args, FOLDERS[task]), args.out, args.minutes, args.device)
-        for task in dict.fromkeys(system.task for system in systems)
-    }
-    for task, bench in benches.items():
-        results.require_terms(task, bench.terms)
+    benches = {}
+    for task in dict.fromkeys(system.task for system in systems):
+        minutes = args.minutes or results.budget(task) or MINUTES
+        benches[task] = Bench(task, getattr(args, FOLDERS[task]), args.out, minutes, args.device)
+        results.require_terms(task, benches[task].terms)
     for system in systems:
         try:
             run(system, benches[system.task], results, args.tune)

@@ -1,7 +1,7 @@
 """Finished rows. Each is a small file of its own, so that those from several machines merge."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -112,14 +112,22 @@ class Results:
     def tuning(self, system: System) -> Tuning | None:
         return read(Tuning, self.path(system, ".tuning"))
 
-    def require_terms(self, task: TaskName, terms: Terms | None = None) -> None:
-        """Refuse to mix budgets or data in one table, as stored or with a run that is about to start."""
+    def _stored(self, task: TaskName) -> Iterator[tuple[System, Terms]]:
         for system in (system for system in SYSTEMS if system.task == task):
             for stored in filter(None, (self.row(system), self.tuning(system))):
-                terms = terms or stored
-                if (stored.budget, stored.data) != (terms.budget, terms.data):
-                    had = "other data" if stored.data != terms.data else f"--minutes {stored.budget:g}"
-                    raise DiaasqError(
-                        f"{system.key} in {self.folder} was run with {had}, and a table has one budget and "
-                        "one data set. Keep to those, or choose another --results."
-                    )
+                yield system, stored
+
+    def budget(self, task: TaskName) -> float | None:
+        """The minutes that a table's systems had. None while it is empty."""
+        return next((stored.budget for _, stored in self._stored(task)), None)
+
+    def require_terms(self, task: TaskName, terms: Terms | None = None) -> None:
+        """Refuse to mix budgets or data in one table, as stored or with a run that is about to start."""
+        for system, stored in self._stored(task):
+            terms = terms or stored
+            if (stored.budget, stored.data) != (terms.budget, terms.data):
+                had = "other data" if stored.data != terms.data else f"--minutes {stored.budget:g}"
+                raise DiaasqError(
+                    f"{system.key} in {self.folder} was run with {had}, and a table has one budget and "
+                    "one data set. Keep to those, or choose another --results."
+                )
