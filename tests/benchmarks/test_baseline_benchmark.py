@@ -23,8 +23,8 @@ def bench(sample_data, small_encoder, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(command, "SYSTEMS", systems)
     monkeypatch.setattr(command, "PAPER", systems[SYSTEMS.index(PAPER)])
 
-    def run(*flags, out="out", status=0):
-        data = [f"--diaasq={sample_data}", f"--samsum={sample_data / 'summaries'}", "--minutes=0.02"]
+    def run(*flags, out="out", status=0, budget=("--minutes=0.02",)):
+        data = [f"--diaasq={sample_data}", f"--samsum={sample_data / 'summaries'}", *budget]
         folders = [f"--out={tmp_path / out}", f"--results={tmp_path / 'results'}"]
         try:
             ended = command.main([*data, *folders, *flags])
@@ -58,6 +58,14 @@ def test_rows_are_scored_as_eval_does_and_carry_over_to_another_machine(bench, s
     assert "other data" in bench(*SOME, f"--diaasq={other}", status=2)[1]
 
 
+def test_each_table_carries_on_at_its_own_budget(bench, tmp_path):
+    bench("--only", "spert")
+    bench("--only", "longest-3", "--minutes=3")
+    bench("--only", "spert", "textrank", budget=())
+    budgets = {path.stem: json.loads(path.read_text())["budget"] for path in tmp_path.glob("results/*/*")}
+    assert budgets == {"spert": 0.02, "longest-3": 3, "textrank": 3}
+
+
 @pytest.mark.parametrize(("second", "differs"), [("a laptop", False), ("a server", True)])
 def test_the_table_says_when_hardware_differs_and_who_is_still_rising(tmp_path, second, differs):
     results = Results(tmp_path)
@@ -75,9 +83,10 @@ def test_the_table_says_when_hardware_differs_and_who_is_still_rising(tmp_path, 
     assert ("hardware differs" in text) is differs
 
 
-def test_the_manual_shows_the_stored_rows(sample_data):
+@pytest.mark.parametrize(("task", "page"), [("quadruples", "baselines"), ("summaries", "summary-baselines")])
+def test_the_manual_shows_the_stored_rows(sample_data, task, page):
     results = Results(command.arguments().get_default("results"))
-    assert table(results, "quadruples") in (sample_data.parent / "docs" / "baselines.md").read_text("utf-8")
+    assert table(results, task) in (sample_data.parent / "docs" / f"{page}.md").read_text("utf-8")
 
 
 def test_a_stopped_run_resumes_and_a_failure_spares_the_rest(bench, monkeypatch):
