@@ -29,6 +29,8 @@ class System:
 
 
 _SMALL = {"encoder": SMALL_ENCODER}
+_SHORT_RUN = {"batch_size": 32, "learning_rate": 3e-3, "dropout": 0.2}
+"""What the recurrent abstractive baselines train with. D-HGN's own settings are for 30 epochs."""
 PAPER = System("quadruples", "paper", 38.32, {**_SMALL, "graph_width": 384, "encoder_learning_rate": 1e-4})
 SYSTEMS = (
     System("quadruples", "default", None, {**_SMALL, "encoder_learning_rate": 1e-3}),
@@ -38,12 +40,12 @@ SYSTEMS = (
     System("quadruples", "paraphrase", 24.54),
     System("quadruples", "spert", 13.07, _SMALL),
     System("quadruples", "extract-classify", 11.59, _SMALL),
-    System("summaries", "default"),
+    System("summaries", "default", None, _SHORT_RUN),
     System("summaries", "paper", 42.03),
     # The paper's text puts D-RGCN 0.67 below D-HGN, and HRED 0.97 below that.
-    System("summaries", "d-rgcn", 41.36),
-    System("summaries", "d-gcn"),
-    System("summaries", "d-gat"),
+    System("summaries", "d-rgcn", 41.36, _SHORT_RUN),
+    System("summaries", "d-gcn", None, _SHORT_RUN),
+    System("summaries", "d-gat", None, _SHORT_RUN),
     System("summaries", "abs-rl-enhance"),
     System("summaries", "abs-rl"),
     System("summaries", "hred", 40.39),
