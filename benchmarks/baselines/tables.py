@@ -25,7 +25,8 @@ def _notes(rows: dict[str, Row | None], results: Results, task: TaskName) -> Ite
     machines, terms, rising = set(), defaultdict(list), []
     for name, row in rows.items():
         if row and (run := row.training):
-            machines.add(run.hardware)
+            # Processors of several generations share a name, and only the newer ones train in bfloat16.
+            machines.add((run.hardware, run.precision == "bfloat16"))
             terms[f"{row.budget:g} minutes each on {run.hardware}, in {run.precision}"].append(name)
             rising += [name] * (not run.levelled)
     waiting = [name for name, row in rows.items() if not row]

@@ -66,11 +66,14 @@ def test_each_table_carries_on_at_its_own_budget(bench, tmp_path):
     assert budgets == {"spert": 0.02, "longest-3": 3, "textrank": 3}
 
 
-@pytest.mark.parametrize(("second", "differs"), [("a laptop", False), ("a server", True)])
+@pytest.mark.parametrize(
+    ("second", "differs"),
+    [(("a laptop", "float32"), False), (("a server", "float32"), True), (("a laptop", "bfloat16"), True)],
+)
 def test_the_table_says_when_hardware_differs_and_who_is_still_rising(tmp_path, second, differs):
     results = Results(tmp_path)
     sizes = {"minutes": 20, "all_minutes": 22, "passes": 3, "parameters": 2e6, "trained_parameters": 1e6}
-    runs = [("a laptop", "int8", [5, 9, 9, 9, 9]), (second, "float32", [1, 2, 3, 4, 5])]
+    runs = [("a laptop", "int8", [5, 9, 9, 9, 9]), (*second, [1, 2, 3, 4, 5])]
     for system, (hardware, precision, curve) in zip(SYSTEMS[2:], runs, strict=False):
         run = Training(settings={}, hardware=hardware, precision=precision, curve=curve, valid={}, **sizes)
         scores = dict.fromkeys(METRICS["quadruples"], 7)
